@@ -1,0 +1,1 @@
+"""Count scanned paper ballots by the shape of each mark."""

@@ -1,0 +1,1 @@
+"""Folders and files to page images."""

@@ -1,0 +1,1 @@
+"""What a ballot looks like and how it is counted: types, loading and validation."""

@@ -1,0 +1,1 @@
+"""Making ballots: design, detect and simulate."""
