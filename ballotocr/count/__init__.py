@@ -1,0 +1,1 @@
+"""The count: its store and log, the counting rules, results and reconciliation."""

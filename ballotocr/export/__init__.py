@@ -1,0 +1,1 @@
+"""What a count gives out: CSV files, audit formats and the report."""
