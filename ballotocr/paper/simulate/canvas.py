@@ -1,0 +1,55 @@
+"""Rules, shading and text, drawn in millimetres."""
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from ballotocr.layout.model import Rect
+from ballotocr.paper.simulate.paper import MM_PER_INCH
+
+RULE = 0.3  # mm
+SHADE = 218  # grey level of a shaded row
+FINE_DPI = 500  # drawn at least this finely and then reduced, so that rules fall between pixels
+PADDING = 1.5  # mm between a rule and text
+
+
+class Canvas:
+    def __init__(self, size: tuple[float, float], dpi: float) -> None:
+        self.reduction = int(np.ceil(FINE_DPI / dpi))
+        self.per_mm = self.reduction * dpi / MM_PER_INCH
+        width, height = (self.reduction * round(side * dpi / MM_PER_INCH) for side in size)
+        self.image = Image.new("L", (width, height), 255)
+        self.draw = ImageDraw.Draw(self.image)
+
+    def fill(self, rect: Rect) -> None:
+        self.draw.rectangle(self._corners(rect), fill=0)
+
+    def shade(self, rect: Rect) -> None:
+        self.draw.rectangle(self._corners(rect, -RULE / 2), fill=SHADE)
+
+    def outline(self, rect: Rect, oval: bool = False) -> None:
+        shape = self.draw.ellipse if oval else self.draw.rectangle
+        shape(self._corners(rect, RULE / 2), outline=0, width=round(RULE * self.per_mm))
+
+    def text(self, text: str, box: Rect, size: float = 4, centred: bool = False, upright: bool = False) -> None:
+        """Text of at most `size` mm, shrunk to fit. `upright` stacks its words, or the characters of a single word."""
+        lines = (text.split() if " " in text or text.isascii() else list(text)) if upright else [text]
+        size = min(size, 0.8 * box.height / max(len(lines), 1))
+        if size < 1 or not lines or box.width <= 2 * PADDING:
+            return
+        widest = max(map(ImageFont.load_default(100).getlength, lines)) / 100
+        size = min(size, (box.width - 2 * PADDING) / max(widest, 1))
+        font = ImageFont.load_default(max(1, size * self.per_mm))
+        x, anchor = (box.centre[0], "mm") if centred or upright else (box.x + PADDING, "lm")
+        for index, line in enumerate(lines):
+            y = box.centre[1] + 1.25 * size * (index - (len(lines) - 1) / 2)
+            self.draw.text((x * self.per_mm, y * self.per_mm), line, fill=0, font=font, anchor=anchor)
+
+    def pixels(self) -> np.ndarray:
+        return cv2.resize(np.asarray(self.image), None, None, *[1 / self.reduction] * 2, cv2.INTER_AREA)
+
+    def _corners(self, rect: Rect, grown: float = 0) -> tuple[int, int, int, int]:
+        """Pillow's corners, which both lie inside the shape."""
+        left, top = (round((edge - grown) * self.per_mm) for edge in (rect.x, rect.y))
+        right, bottom = (round((edge + grown) * self.per_mm) - 1 for edge in (rect.right, rect.bottom))
+        return left, top, max(left, right), max(top, bottom)
