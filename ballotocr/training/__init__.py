@@ -1,0 +1,1 @@
+"""Making and measuring models. Reading a ballot needs nothing from here."""
