@@ -1,18 +1,92 @@
 """Layout files to validated layouts."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import msgspec
-import yaml
-
-from ballotocr.errors import LayoutError
-from ballotocr.layout.model import Form, Layout
+from ballotocr.layout.ambiguity import Side, orientation_mistakes, sides_of, twin_mistakes
+from ballotocr.layout.build import build
+from ballotocr.layout.checks import content_mistakes
+from ballotocr.layout.geometry import geometry_mistakes
+from ballotocr.layout.model import Contest, Form, Layout
+from ballotocr.layout.rules import ContestRules
+from ballotocr.layout.source import Mistake, Source
+from ballotocr.layout.table import expand_tables
 
 
 def load_form(path: Path) -> Form:
+    return load_forms([path])[0]
+
+
+def load_forms(paths: Iterable[Path]) -> list[Form]:
+    """The ballot styles of one count. A style given twice is taken once."""
+    forms: list[Form] = []
+    sides: list[Side] = []
+    contests: dict[str, tuple[Contest, Path]] = {}
+    for path in paths:
+        source = Source.read(path)
+        form = form_from(source, path.parent)
+        if form in forms:
+            continue
+        if forms:
+            source.refuse(twin_mistakes(sides_of(form, source.name), sides))
+            source.refuse(_disagreements(form.layout, contests))
+        forms.append(form)
+        sides += sides_of(form, source.name)
+        contests = {contest.id: (contest, path) for contest in form.layout.contests} | contests
+    return forms
+
+
+def parse_layout(text: str | bytes, name: str = "layout") -> Layout:
+    """A layout, with every check that needs no other file."""
+    return _checked_layout(Source(text, name))
+
+
+def form_from(source: Source, folder: Path) -> Form:
+    layout, blanks = _checked_layout(source), {}
+    for index, page in enumerate(layout.pages):
+        if page.blank is not None:
+            from ballotocr.layout.blanks import read_blank  # Pillow takes longer to import than a layout to load
+
+            try:
+                blanks[index + 1] = read_blank(folder, page, ("pages", index, "blank"))
+            except Mistake as mistake:
+                source.refuse([mistake])
+    form = Form(layout, blanks)
+    sides = sides_of(form, source.name)
+    source.refuse(orientation_mistakes(sides))
+    source.refuse(twin_mistakes(sides))
+    return form
+
+
+def is_election(source: Source) -> bool:
+    keys = source.root.value
+    return isinstance(keys, dict) and "contests" in keys and not any(key.lower().startswith("pag") for key in keys)
+
+
+def layout_from(source: Source) -> Layout:
+    """A layout of the right types, which may still hold mistakes."""
     try:
-        layout = msgspec.convert(yaml.load(path.read_bytes(), yaml.BaseLoader), Layout, strict=False)
-    except (yaml.YAMLError, msgspec.ValidationError) as error:
-        raise LayoutError(f"{path}: {error}") from None
-    pages = enumerate(layout.pages, 1)
-    return Form(layout, {number: (path.parent / page.blank).read_bytes() for number, page in pages if page.blank})
+        if is_election(source):
+            raise Mistake((), "`pages` is missing; add it, or, if this is an election, run `ballotocr design` on it")
+        expand_tables(source.root)
+        layout = build(Layout, source.root)
+    except Mistake as mistake:
+        source.refuse([mistake])
+    return layout
+
+
+def _checked_layout(source: Source) -> Layout:
+    layout = layout_from(source)
+    source.refuse(content_mistakes(layout))
+    source.refuse(geometry_mistakes(layout))
+    return layout
+
+
+def _disagreements(layout: Layout, earlier: dict[str, tuple[Contest, Path]]) -> Iterator[Mistake]:
+    """Contests with the same id add up, so they must be decided alike. Only the way to mark them may differ."""
+    for index, contest in enumerate(layout.contests):
+        twin, path = earlier.get(contest.id, (contest, None))
+        for key in ContestRules.__struct_fields__:
+            if key != "marks" and getattr(contest, key) != getattr(twin, key):
+                fix = "make them agree, or give the contests different ids"
+                yield Mistake(("contests", index, key), f"`{key}` differs from this contest's in {path}; {fix}")
