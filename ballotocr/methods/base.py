@@ -7,7 +7,8 @@ An estimator is a dataclass. Its ordinary fields are parameters. Fields declared
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform, get_args, get_origin
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,6 +49,7 @@ class Estimator(ABC):
         """`labels` number the classes from 0, or are UNLABELLED."""
 
     def fit(self, samples: ArrayLike, y: ArrayLike | None = None, progress: Progress = quietly) -> Self:
+        self._check_params()
         samples = as_samples(samples)
         labels = self._number_labels(np.full(len(samples), UNLABELLED) if y is None else np.asarray(y))
         if labels.shape != (len(samples),):
@@ -58,6 +60,7 @@ class Estimator(ABC):
         kept = kept[spread_subset(labels[kept], self.max_samples, self._rng())]
         if len(kept) < len(samples):
             samples, labels = samples[kept], labels[kept]
+        self._drop_caches()
         self._fit(samples, labels, progress)
         self.n_features_in_ = np.array(samples.shape[1])
         return self
@@ -79,6 +82,7 @@ class Estimator(ABC):
 
     def restore(self, arrays: Mapping[str, Array]) -> Self:
         """Becomes the estimator, of this same class, whose `to_arrays` gave `arrays`."""
+        self._drop_caches()
         for each in fields(self):
             if each.name not in arrays:
                 raise ValueError(f"expected an array named {each.name!r} for {type(self).__name__}; got none")
@@ -94,6 +98,16 @@ class Estimator(ABC):
         if isinstance(self, Classifier):
             return Tags("classifier", targets, classifier_tags=ClassifierTags())
         return Tags(None, targets, transformer_tags=TransformerTags())
+
+    def _check_params(self) -> None:
+        for each in fields(self):
+            if get_origin(each.type) is Literal and (value := getattr(self, each.name)) not in get_args(each.type):
+                raise ValueError(f"expected {each.name} to be one of {', '.join(get_args(each.type))}; got {value!r}")
+
+    def _drop_caches(self) -> None:
+        for name in list(vars(self)):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
 
     def _rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
@@ -133,6 +147,25 @@ class Transformer(Estimator):
 
     def fit_transform(self, samples: ArrayLike, y: ArrayLike | None = None, progress: Progress = quietly) -> Array:
         return self.fit(samples, y, progress).transform(samples)
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        if self.rank < 1:
+            raise ValueError(f"expected a rank of at least 1; got {self.rank}")
+
+
+@estimator
+class Linear(Transformer):
+    """A method whose features are a matrix times the sample."""
+
+    projection_: Array = learned()
+    """(inputs, features)"""
+
+    def basis(self) -> Array:
+        return self.projection_.T
+
+    def _transform(self, samples: Array) -> Array:
+        return samples @ self.projection_
 
 
 @estimator

@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from ballotocr.methods.arrays import TINY, Array, inner, unit_columns
-from ballotocr.methods.base import Transformer, estimator, learned
+from ballotocr.methods.base import Linear, estimator, learned
 from ballotocr.methods.loop import Progress, Steps, converge
 
 PSEUDOINVERSE_CUTOFF = 1e-5
@@ -26,23 +26,9 @@ def half_squared_error(energy: float, W: Array, XHt: Array, HHt: Array) -> float
 
 
 def as_columns(samples: Array) -> Array:
-    if samples.min() < 0:
+    if samples.min(initial=0) < 0:
         raise ValueError(f"expected nonnegative samples; got {samples.min():g}")
     return samples.T
-
-
-@estimator
-class Linear(Transformer):
-    """A method whose features are a matrix times the sample."""
-
-    projection_: Array = learned()
-    """(inputs, features)"""
-
-    def basis(self) -> Array:
-        return self.projection_.T
-
-    def _transform(self, samples: Array) -> Array:
-        return samples @ self.projection_
 
 
 @estimator
