@@ -1,26 +1,31 @@
-"""A file's bytes to page images."""
+"""A file to page images."""
 
-import io
+import os
+from contextlib import closing
 
-import pi_heif
-import pypdfium2
-from PIL import Image
-
-from ballotocr.intake.jpeg import Jpeg
+from ballotocr.intake.document import Document, Source, open_source
+from ballotocr.intake.formats import HEAD_BYTES, format_of
+from ballotocr.intake.jpeg import JpegFile
 from ballotocr.intake.page import PageImage
-from ballotocr.intake.problems import decoding
-from ballotocr.intake.raster import Raster
+from ballotocr.intake.raster import RasterFile
+from ballotocr.intake.refusals import decoding
+from ballotocr.intake.tiff import TiffFile
 
-pi_heif.register_heif_opener()
+
+def open_image(data: Source, number: int = 1) -> PageImage:
+    """Page `number` of a file in any supported format, given its bytes or its path. Raises `BrokenImageError`."""
+    with closing(open_document(data)) as document, decoding():
+        return document.page(number)
 
 
-def open_image(data: bytes, number: int = 1) -> PageImage:
-    """Page `number` of a file in any supported format. Raises `BrokenImageError`."""
-    with decoding():
-        if data.startswith(b"\xff\xd8\xff"):
-            return Jpeg(data)
-        if data.startswith(b"%PDF"):
-            return Raster(pypdfium2.PdfDocument(data)[number - 1].render(200 / 72).to_pil())
-        image = Image.open(io.BytesIO(data))
-        image.seek(number - 1)
-        return Raster(image)
+def open_document(source: Source) -> Document:
+    with open_source(source) as file, decoding():
+        kind = format_of(file.read(HEAD_BYTES), file.seek(0, os.SEEK_END))
+        if kind == "PDF":
+            from ballotocr.intake.pdf import PdfFile  # slow to import
+
+            return PdfFile(source)
+        if kind == "TIFF":
+            return TiffFile(source)
+        data = source if isinstance(source, bytes) else source.read_bytes()
+        return JpegFile(data) if kind == "JPEG" else RasterFile(data, kind)

@@ -6,9 +6,11 @@ import numpy as np
 import simplejpeg
 from PIL import ExifTags, JpegImagePlugin
 
+from ballotocr.intake.document import Document, sheet_id
 from ballotocr.intake.picture import Picture
 
-SIMD_FACTORS = (8, 4, 2, 1)  # libjpeg-turbo's other scales are slower than no reduction at all
+SIMD_FACTORS = (8, 4, 2, 1)  # libjpeg-turbo has other scales, but no fast code for them
+START_OF_SCAN, END_OF_IMAGE = 0xDA, b"\xff\xd9"
 
 
 class Jpeg(Picture):
@@ -17,14 +19,48 @@ class Jpeg(Picture):
         self._data = data
         header = JpegImagePlugin.JpegImageFile(io.BytesIO(data))
         orientation = orientation or header.getexif().get(ExifTags.Base.Orientation, 1)
-        super().__init__(header.size, header.mode != "L", orientation, dpi or header.info.get("dpi", (1, 1)))
+        dpi = dpi or header.info.get("jfif_density", (1, 1))
+        super().__init__(header.size, header.mode != "L", orientation, dpi)
 
     def cheapest_factor(self, most: int) -> int:
         return next(factor for factor in SIMD_FACTORS if factor <= most)
 
     def decode(self, factor: int, colour: bool) -> np.ndarray:
         width, height = (-(-side // factor) for side in self.stored_size)
+        # simplejpeg raises where libjpeg only warns and fills the rest with grey.
         pixels = simplejpeg.decode_jpeg(
-            self._data, "RGB" if colour else "GRAY", fastupsample=True, min_width=width, min_height=height
+            _without_padding(self._data), "RGB" if colour else "GRAY", min_width=width, min_height=height
         )
         return pixels if colour else pixels[:, :, 0]
+
+
+class JpegFile(Document):
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def sheets(self) -> list[str]:
+        return [jpeg_id(self._data)]
+
+    def page(self, number: int) -> Jpeg:
+        return Jpeg(self._data)
+
+    def extract(self, number: int) -> bytes:
+        return self._data
+
+
+def jpeg_id(data: bytes) -> str:
+    """From the coded pixels alone: a viewer that rewrites the tags, or a trailer written late, makes no new sheet."""
+    start = 2
+    while start + 4 <= len(data) and data[start] == 0xFF and data[start + 1] != START_OF_SCAN:
+        is_fill = data[start + 1] == 0xFF
+        start += 1 if is_fill else 2 + int.from_bytes(data[start + 2 : start + 4], "big")
+    end = data.find(END_OF_IMAGE, start)
+    return sheet_id(memoryview(data)[start:end]) if end > start else ""
+
+
+def _without_padding(data: bytes) -> bytes:
+    """Some scanners pad the coded pixels with zeros, which libjpeg would report as corruption."""
+    if not data.endswith(bytes(4) + END_OF_IMAGE):
+        return data
+    coded = data[:-2].rstrip(b"\0")
+    return coded + (b"\0" if coded.endswith(b"\xff") else b"") + END_OF_IMAGE

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.intake.limits import check_pixels
-from ballotocr.intake.problems import decoding
+from ballotocr.intake.refusals import decoding
 
 # EXIF orientation: quarter turns clockwise, and then whether to mirror left to right.
 ORIENTATIONS = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (1, False), 7: (3, True), 8: (3, False)}
@@ -47,7 +47,7 @@ class Picture(ABC):
         return most
 
     def _pixels(self, longest: int, colour: bool) -> np.ndarray:
-        factor = self.cheapest_factor(max(1, max(self.size) // longest))
+        factor = self.cheapest_factor(max(1, min(max(self.size) // longest, *self.stored_size)))
         if (factor, colour) not in self._decoded:
             with decoding():
                 self._decoded[factor, colour] = self._upright(self._square(factor, colour))
@@ -64,3 +64,18 @@ class Picture(ABC):
         if self._turns:
             pixels = cv2.rotate(pixels, TURNS[self._turns])
         return cv2.flip(pixels, 1) if self._mirrored else pixels
+
+
+class Pixels(Picture):
+    """A grey or RGB array that is already decoded."""
+
+    def __init__(self, pixels: np.ndarray, orientation: int = 1, dpi: tuple[float, float] = (1, 1)) -> None:
+        super().__init__((pixels.shape[1], pixels.shape[0]), pixels.ndim == 3, orientation, dpi)
+        self._full_size = pixels
+
+    def decode(self, factor: int, colour: bool) -> np.ndarray:
+        pixels = self._full_size
+        if factor > 1:
+            # A scale, and not a size, keeps OpenCV on its fast path when a side does not divide evenly.
+            pixels = cv2.resize(pixels, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+        return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if self.has_colour and not colour else pixels

@@ -1,0 +1,39 @@
+"""A file of one or more pages."""
+
+import hashlib
+import io
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import BinaryIO
+
+from ballotocr.intake.page import PageImage
+
+Source = bytes | Path
+
+
+class Document(ABC):
+    @abstractmethod
+    def sheets(self) -> list[str]:
+        """An id for each page, from that page's content alone; empty where only decoding it can tell."""
+
+    @abstractmethod
+    def page(self, number: int) -> PageImage:
+        """Pages are numbered from 1. The image stays usable when the document is closed."""
+
+    @abstractmethod
+    def extract(self, number: int) -> bytes | None:
+        """A file of just this page, which decodes to the same pixels; None where none can be made."""
+
+    def close(self) -> None:  # noqa: B027  (a single image holds nothing open)
+        pass
+
+
+def open_source(source: Source) -> BinaryIO:
+    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
+
+
+def sheet_id(*parts: bytes | memoryview) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:32]
