@@ -29,6 +29,7 @@ METHODS = {
     "deep-lrr": "deep_lrr.DeepLrr",
 }
 CLASSIFIERS = {
+    "perceptron": "perceptron.Perceptron",
     "kernel-ridge": "kernel_ridge.KernelRidge",
     "crc": "crc.Crc",
     "kl-crc": "crc.KernelLaplacianCrc",
@@ -38,7 +39,7 @@ CLASSIFIERS = {
     "large-node": "trees.LargeNodeTree",
 }
 DEFAULT_METHOD = "hals"
-DEFAULT_CLASSIFIER = "kernel-ridge"
+DEFAULT_CLASSIFIER = "perceptron"
 
 
 def make_method(name: str, **params: Any) -> Transformer:

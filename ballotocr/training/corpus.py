@@ -1,12 +1,18 @@
 """Sets of crops to learn from or to measure on: people's marks, redrawn many ways, mixed with synthetic ones."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
+from ballotocr.marks.model import BATCH
+from ballotocr.marks.structure import describe
 from ballotocr.marks.synthetic import strokes
-from ballotocr.marks.tiles import NAMES
+from ballotocr.marks.tiles import NAMES, SIDE, to_tiles
+from ballotocr.methods.loop import Progress, quietly
 from ballotocr.training.render import MIRRORED, render
 from ballotocr.training.samples import Sample
 
@@ -24,6 +30,48 @@ MIX = {
 
 PEOPLES_SHARE = 0.6  # of a shape's crops, where there are samples enough
 SAMPLES_ENOUGH = 200  # of one shape; fewer get a smaller share, so that they are not learnt by heart
+
+
+@dataclass(frozen=True)
+class Corpus:
+    tiles: np.ndarray
+    shapes: np.ndarray  # places in NAMES, or UNLABELLED
+    sources: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Corpus":
+        return Corpus(self.tiles[which], self.shapes[which], self.sources[which])
+
+    def __add__(self, other: "Corpus") -> "Corpus":
+        return Corpus(
+            *map(
+                np.concatenate, ((self.tiles, other.tiles), (self.shapes, other.shapes), (self.sources, other.sources))
+            )
+        )
+
+    def features(self, of_tiles: Callable[[np.ndarray], np.ndarray], progress: Progress = quietly) -> np.ndarray:
+        rows = []
+        for start in range(0, len(self), BATCH):
+            rows.append(of_tiles(self.tiles[start : start + BATCH]))
+            progress(min(start + BATCH, len(self)), len(self))
+        return np.concatenate(rows)
+
+    @cached_property
+    def measures(self) -> np.ndarray:
+        return self.features(describe)
+
+
+def corpus_of(samples: Sequence[Sample], count: int, rng: np.random.Generator, progress: Progress = quietly) -> Corpus:
+    corpus = Corpus(np.empty((count, SIDE, SIDE), np.uint8), np.empty(count, int), np.empty(count, object))
+    drawn = draw(samples, count, rng)
+    for start in range(0, count, BATCH):
+        batch = slice(start, start + BATCH)
+        crops, corpus.shapes[batch], corpus.sources[batch] = zip(*islice(drawn, BATCH), strict=True)
+        corpus.tiles[batch] = to_tiles(crops)
+        progress(start + len(crops), count)
+    return corpus
 
 
 def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int, str]]:

@@ -1,0 +1,132 @@
+"""Names the shape of isolated marks: by structure where that is clear, and by NMF features where it is not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from ballotocr.errors import UsageError
+from ballotocr.marks import storage
+from ballotocr.marks.gradients import histograms
+from ballotocr.marks.structure import describe
+from ballotocr.marks.tiles import NAMES, to_tiles
+from ballotocr.methods import make_classifier, make_method
+from ballotocr.methods.base import Classifier, Transformer
+from ballotocr.methods.perceptron import softmax
+from ballotocr.shapes import BARS, READINGS
+
+EMBEDDED = Path(__file__).with_name("embedded.npz")
+
+KINDS = {"tick": ("tick",), "circle": ("circle",), "cross": ("cross",), "bar": BARS}
+"""The drawn shapes as layouts group them. Doubt between a dash and a flat slash is seldom doubt about a vote."""
+IS_KIND = np.array([[name in shapes for shapes in KINDS.values()] for name in NAMES], float)
+
+BATCH = 64  # marks whose working arrays fit in the processor's cache
+
+_OTHER = np.array(NAMES) == "other"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A classifier, and the calibration on held-out marks that turns its scores into chances."""
+
+    name: str  # of the classifier
+    classifier: Classifier
+    scale: float
+    biases: np.ndarray  # one for each of NAMES
+    doubt: float  # the share of every chance that goes to `other`: however high a score, it is sometimes wrong
+
+    def chances(self, features: np.ndarray) -> np.ndarray:
+        """(n, len(NAMES))"""
+        return self.calibrated(self.classifier.decision_function(features))
+
+    def calibrated(self, scores: np.ndarray) -> np.ndarray:
+        return (1 - self.doubt) * softmax(self.scale * scores + self.biases) + self.doubt * _OTHER
+
+    def to_arrays(self) -> storage.Arrays:
+        own = {"name": self.name, "scale": self.scale, "biases": self.biases, "doubt": self.doubt}
+        return own | storage.nested("classifier", self.classifier.to_arrays())
+
+    @classmethod
+    def from_arrays(cls, arrays: storage.Arrays) -> Self:
+        name = str(arrays["name"])
+        classifier = make_classifier(name).restore(storage.part("classifier", arrays))
+        return cls(name, classifier, float(arrays["scale"]), arrays["biases"].astype(float), float(arrays["doubt"]))
+
+
+@dataclass(frozen=True)
+class Model:
+    structure: Stage
+    settles_at: float  # the least chance of one of KINDS at which the structural stage has the last word
+    method_name: str
+    method: Transformer
+    nmf: Stage
+    threshold: float  # the least chance at which a meaning is counted without review
+
+    def read(self, marks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """Each mark's chances, in the order of READINGS, and whether the structural stage decided it.
+
+        A mark is a tight uint8 crop of its ink, in which 0 is paper. Marks have no effect on each other.
+        """
+        return self.read_tiles(to_tiles(marks))
+
+    def read_tiles(self, tiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        chances, settled = np.zeros((len(tiles), len(READINGS))), np.zeros(len(tiles), bool)
+        for start in range(0, len(tiles), BATCH):
+            batch = slice(start, start + BATCH)
+            named = self.structure.chances(describe(tiles[batch]))
+            settled[batch] = (named @ IS_KIND).max(axis=1) >= self.settles_at
+            if (unsure := ~settled[batch]).any():
+                named[unsure] = self.nmf.chances(self.method.transform(histograms(tiles[batch][unsure])))
+            chances[batch, : len(NAMES)] = named
+        return chances, settled
+
+    def to_bytes(self) -> bytes:
+        return storage.pack(
+            {"settles_at": self.settles_at, "threshold": self.threshold, "method_name": self.method_name}
+            | storage.nested("structure", self.structure.to_arrays())
+            | storage.nested("method", self.method.to_arrays())
+            | storage.nested("nmf", self.nmf.to_arrays())
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str = "The model") -> Self:
+        """Raises UsageError for anything but a whole, working model."""
+        try:
+            arrays = storage.unpack(data)
+            method_name = str(arrays["method_name"])
+            model = cls(
+                Stage.from_arrays(storage.part("structure", arrays)),
+                float(arrays["settles_at"]),
+                method_name,
+                make_method(method_name).restore(storage.part("method", arrays)),
+                Stage.from_arrays(storage.part("nmf", arrays)),
+                float(arrays["threshold"]),
+            )
+            model._check()
+        except (ValueError, TypeError, LookupError) as error:
+            cause = f"it lacks the array {error}" if isinstance(error, KeyError) else error
+            raise UsageError(
+                f"{name} cannot be used: {cause}. Give a file written by `ballotocr train-nmf`."
+            ) from error
+        return model
+
+    def _check(self) -> None:
+        """Runs both stages once, so that arrays which do not fit together fail now and not during a count."""
+        if not 0.5 < self.threshold <= self.settles_at <= 1:
+            raise ValueError("its thresholds are not chances above a half")
+        tiles = to_tiles([np.eye(9, dtype=np.uint8)])
+        for chances in (
+            self.structure.chances(describe(tiles)),
+            self.nmf.chances(self.method.transform(histograms(tiles))),
+        ):
+            if chances.shape != (1, len(NAMES)) or not (chances >= 0).all():
+                raise ValueError("it does not give a chance for each shape")
+
+
+def load_model(path: Path | None) -> Model:
+    """The model in a file written by `train-nmf`, or for None the embedded one."""
+    path = path or EMBEDDED
+    return Model.from_bytes(path.read_bytes(), f"The model {path}")
