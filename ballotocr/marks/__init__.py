@@ -1,1 +1,6 @@
-"""The shape of a mark: its structure, its NMF features and the model that joins them."""
+"""Names the shape of one isolated mark."""
+
+from pathlib import Path
+
+EMBEDDED = Path(__file__).with_name("model.npz")
+"""The model that ships in the package."""

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ballotocr.errors import UsageError
-from ballotocr.marks import storage
+from ballotocr.marks import EMBEDDED, storage
 from ballotocr.marks.gradients import histograms
 from ballotocr.marks.structure import describe
 from ballotocr.marks.tiles import NAMES, to_tiles
@@ -16,8 +16,6 @@ from ballotocr.methods import make_classifier, make_method
 from ballotocr.methods.base import Classifier, Transformer
 from ballotocr.methods.perceptron import softmax
 from ballotocr.shapes import BARS, READINGS
-
-EMBEDDED = Path(__file__).with_name("embedded.npz")
 
 KINDS = {"tick": ("tick",), "circle": ("circle",), "cross": ("cross",), "bar": BARS}
 """The drawn shapes as layouts group them. Doubt between a dash and a flat slash is seldom doubt about a vote."""
