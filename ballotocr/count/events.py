@@ -139,6 +139,10 @@ class Withdrawn(Record, frozen=True):
     reason: str
 
 
+class Reinstated(Record, frozen=True):
+    batch: str
+
+
 class Expected(Record, frozen=True):
     """The manifest: how many ballots each batch should hold."""
 
@@ -166,7 +170,19 @@ class Reopened(Record, frozen=True):
 
 
 Event = (
-    Bound | Scanned | Suspected | Decided | Undone | Disputed | Withdrawn | Expected | Drawn | Merged | Closed | Reopened
+    Bound
+    | Scanned
+    | Suspected
+    | Decided
+    | Undone
+    | Disputed
+    | Withdrawn
+    | Reinstated
+    | Expected
+    | Drawn
+    | Merged
+    | Closed
+    | Reopened
 )
 
 

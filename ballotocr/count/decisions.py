@@ -1,0 +1,171 @@
+"""People's decisions: checking and recording them, taking them back, and looking them up."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ballotocr.count.events import Answer, Decided, Enter, Ink, Mark, Reject, Twin, Undone, Void, WriteIn, subject
+from ballotocr.count.log import record
+from ballotocr.count.settle import answers_on, decode_answer
+from ballotocr.count.sheets import standing_of
+from ballotocr.count.side import Side
+from ballotocr.count.store import Count
+from ballotocr.count.totals import running_totals
+from ballotocr.errors import BallotError, UsageError
+from ballotocr.shapes import READINGS
+
+LONGEST_TEXT = 500  # characters in a name or a reason
+
+
+class AlreadyDecided(BallotError):
+    """Somebody else was quicker, and answered otherwise."""
+
+
+class Decision(NamedTuple):
+    entry: int
+    at: str
+    who: str
+    answers: list[Answer]
+
+
+def decide(count: Count, answers: Sequence[Answer], who: str, correct: bool = False) -> int:
+    """Records the answers as one log entry, all or none. Only `correct` overrules an earlier decision."""
+    who = tidy(who, "who is deciding")
+    if not answers:
+        raise UsageError("there is nothing to decide")
+    with count.writing():
+        count.require_open()
+        checker = Checker(count)
+        checked = tuple(checker.check(answer) for answer in answers)
+        for answer in () if correct else checked:
+            _require_first(count, answer)
+        return record(count, Decided(checked), who)
+
+
+def undo(count: Count, entry: int, who: str) -> None:
+    who = tidy(who, "who is undoing")
+    with count.writing():
+        count.require_open()
+        if not count.db.execute("SELECT 1 FROM decisions WHERE entry = ? AND answer NOT NULL", [entry]).fetchone():
+            raise UsageError(f"entry {entry} is not a standing decision; it may have been undone already")
+        built_on = count.db.execute(
+            "SELECT later.who FROM decisions AS this JOIN decisions AS later USING (sheet)"
+            " WHERE this.entry = ? AND this.subject = 'sheet' AND later.entry > this.entry",
+            [entry],
+        ).fetchone()
+        if built_on:
+            raise UsageError(f"{built_on[0]} has since decided more on this sheet; undo that first")
+        record(count, Undone(entry), who)
+
+
+def tidy(text: str, what: str, required: bool = True) -> str:
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if required and not text:
+        raise UsageError(f"say {what}")
+    if len(text) > LONGEST_TEXT:
+        raise UsageError(f"{what} is longer than {LONGEST_TEXT} characters; shorten it")
+    return text
+
+
+def name_key(name: str) -> str:
+    """Equal for two ways of typing one name."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class Checker:
+    """Refuses an answer that does not fit its sheet, and tidies the text in one that does."""
+
+    def __init__(self, count: Count) -> None:
+        self.count, self.sides = count, count.sides
+        self.entered: dict[str, Side | None] = {}  # by earlier answers of the same decision
+        self.spellings: dict[str, dict[str, str]] = {}
+
+    def check(self, answer: Answer) -> Answer:
+        standing = standing_of(self.count, answer.sheet)
+        if standing.state == "withdrawn":
+            raise UsageError("this sheet has been withdrawn with its batch")
+        match answer:
+            case Enter():
+                side = self.entered[answer.sheet] = self._side(answer.layout, answer.page)
+                if len(answer.marks) != len(side.cells) or not set(answer.marks) <= set(READINGS):
+                    raise UsageError(f"give one of {', '.join(READINGS)} for each of the {len(side.cells)} cells")
+            case Reject():
+                self.entered[answer.sheet] = answer.side and self._side(*answer.side)
+                return replace(answer, reason=tidy(answer.reason, "why the sheet is rejected"))
+            case Twin():
+                standing_of(self.count, answer.twin)
+            case _:
+                read = standing.verdict and self.sides[standing.verdict.layout, standing.verdict.page]
+                if not (counted := self.entered.get(answer.sheet, read)):
+                    raise AlreadyDecided(f"this sheet is {standing.state}, so it has no cells to decide")
+                return self._check_part(answer, counted)
+        return answer
+
+    def _side(self, layout: str, page: int) -> Side:
+        if (layout, page) not in self.sides:
+            raise UsageError(f"this count has no page {page} of a layout {layout}")
+        return self.sides[layout, page]
+
+    def _check_part(self, answer: Mark | Ink | Void | WriteIn, side: Side) -> Answer:
+        if isinstance(answer, Mark):
+            if answer.cell not in range(len(side.cells)):
+                raise UsageError(f"this sheet has no cell {answer.cell}")
+            if answer.mark not in READINGS:
+                raise UsageError(f"`{answer.mark}` is not a mark; use one of {', '.join(READINGS)}")
+        elif isinstance(answer, WriteIn):
+            if not any(row.span.start == answer.cell for block in side.blocks for row in block.write_ins):
+                raise UsageError(f"cell {answer.cell} does not start a write-in line")
+            name = tidy(answer.name, "the name", required=False)
+            return replace(answer, name=self._spelling(side.cells[answer.cell].contest.id, name))
+        elif not any(block.contest.id == answer.contest for block in side.blocks):
+            raise UsageError(f"this sheet has no contest {answer.contest}")
+        return answer
+
+    def _spelling(self, contest: str, name: str) -> str:
+        """The first spelling of a name stands, so that case or spacing cannot split its votes."""
+        if contest not in self.spellings:
+            self.spellings[contest] = {name_key(known): known for known in write_in_names(self.count, contest)}
+        return self.spellings[contest].setdefault(name_key(name), name)
+
+
+def _require_first(count: Count, answer: Answer) -> None:
+    earlier = answers_on(count, answer.sheet).get(subject(answer))
+    if earlier and earlier != answer:
+        query = "SELECT who, at FROM decisions WHERE sheet = ? AND subject = ? ORDER BY id DESC"
+        who, at = count.db.execute(query, (answer.sheet, subject(answer))).fetchone()
+        raise AlreadyDecided(f"{who} decided this otherwise at {at}, and that decision stands")
+
+
+def history(count: Count, who: str | None = None, limit: int = 20, sheet: str | None = None) -> list[Decision]:
+    """Standing decisions, newest first."""
+    wanted = {key: value for key, value in {"who": who, "sheet": sheet}.items() if value is not None}
+    where = "".join(f" AND {key} = :{key}" for key in wanted)
+    query = (
+        f"SELECT DISTINCT entry, at, who FROM decisions WHERE answer NOT NULL{where} ORDER BY entry DESC LIMIT :limit"
+    )
+    parts = "SELECT answer FROM decisions WHERE entry = ? ORDER BY id"
+    with count.snapshot():
+        return [
+            Decision(entry, at, name, [decode_answer(answer) for (answer,) in count.db.execute(parts, [entry])])
+            for entry, at, name in count.db.execute(query, wanted | {"limit": limit}).fetchall()
+        ]
+
+
+def write_in_names(count: Count, contest: str) -> list[str]:
+    """Names to pick from: those written in so far, commonest first, then the printed ones."""
+    with count.snapshot():
+        written = [key[2] for key, _ in running_totals(count).most_common() if key[:2] == ("name", contest)]
+        contests = [each for layout in count.layouts for each in layout.contests if each.id == contest]
+    printed = [option.name for each in contests for option in each.options if not option.write_in]
+    return list(dict.fromkeys(written + printed))
+
+
+def decided_marks(count: Count) -> Iterator[tuple[str, int, str]]:
+    """The sheet, cell and mark of every standing decision on a cell that the machine located."""
+    query = "SELECT DISTINCT sheet FROM decisions JOIN sheets USING (sheet) WHERE state IN ('counted', 'pending')"
+    for (sheet,) in count.db.execute(query).fetchall():
+        answers = answers_on(count, sheet)
+        if "sheet" not in answers:
+            yield from ((sheet, answer.cell, answer.mark) for answer in answers.values() if isinstance(answer, Mark))

@@ -1,0 +1,98 @@
+"""The one way to change a count: an event is added to the log and applied to the tables, in one transaction."""
+
+import getpass
+from datetime import datetime
+
+import msgspec
+
+from ballotocr.count import events
+from ballotocr.count.events import Entry, Event, subject
+from ballotocr.count.settle import settle, settle_afresh
+from ballotocr.count.store import Count
+
+decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+def record(count: Count, event: Event, who: str | None = None, at: str | None = None) -> int:
+    """Returns the number of the new log entry."""
+    entry = Entry(at or datetime.now().astimezone().isoformat(timespec="seconds"), who or login_name(), event)
+    with count.writing():
+        number = count.append(msgspec.json.encode(entry).decode())
+        apply(count, number, entry)
+    return number
+
+
+def apply(count: Count, number: int, entry: Entry) -> None:
+    """Depends on nothing but the entry and the tables, so that `verify` can replay the log."""
+    db = count.db
+    match event := entry.event:
+        case events.Bound():
+            _bind(count, event)
+        case events.Scanned():
+            _add_images(count, event)
+        case events.Suspected():
+            db.executemany(
+                "INSERT OR IGNORE INTO rescans VALUES (?, ?, ?)", map(msgspec.structs.astuple, event.rescans)
+            )
+            settle(count, (rescan.sheet for rescan in event.rescans))
+        case events.Decided() | events.Disputed():
+            for answer in event.answers:
+                text = msgspec.json.encode(answer).decode() if isinstance(event, events.Decided) else None
+                row = (number, entry.at, entry.who, answer.sheet, subject(answer), text)
+                db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
+            settle(count, (answer.sheet for answer in event.answers))
+        case events.Undone():
+            sheets = _column(count, "SELECT sheet FROM decisions WHERE entry = ?", event.entry)
+            db.execute("DELETE FROM decisions WHERE entry = ?", [event.entry])
+            settle(count, sheets)
+        case events.Withdrawn() | events.Reinstated():
+            if isinstance(event, events.Withdrawn):
+                change = "UPDATE images SET withdrawn = ? WHERE batch = ? AND withdrawn IS NULL"
+                db.execute(change, (event.reason, event.batch))
+            else:
+                db.execute("UPDATE images SET withdrawn = NULL WHERE batch = ?", [event.batch])
+            settle(count, _column(count, "SELECT sheet FROM images WHERE batch = ? ORDER BY id", event.batch))
+        case events.Expected():
+            count.set("manifest", event.ballots)
+        case events.Drawn():
+            count.set(f"lot:{event.contest}", event)
+        case events.Closed() | events.Reopened():
+            count.set("closed", isinstance(event, events.Closed))
+
+
+def _bind(count: Count, event: events.Bound) -> None:
+    styles = len(count.forms)
+    count.set("forms", event.forms)
+    if len(event.forms) > styles:
+        count.db.execute("UPDATE sheets SET retry = 1 WHERE state = 'set-aside'")
+    settle_afresh(count)
+
+
+def _add_images(count: Count, event: events.Scanned) -> None:
+    db = count.db
+    count.set("models", count.setting("models", dict[str, str], {}) | {event.model.digest: event.model.name})
+    changed = []
+    for image in event.cleared:
+        changed += _column(count, "SELECT sheet FROM images WHERE id = ?", image)
+        db.execute("DELETE FROM images WHERE id = ?", [image])
+    db.executemany(
+        "INSERT INTO sheets (sheet, outcome, model) VALUES (?1, ?2, ?3)"
+        " ON CONFLICT DO UPDATE SET outcome = ?2, model = ?3, retry = 0",
+        [(seen.sheet, seen.outcome, event.model.digest) for seen in event.images if seen.outcome],
+    )
+    db.executemany(
+        "INSERT OR IGNORE INTO images VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)",
+        [(s.sheet, s.path, s.number, s.file, s.batch, s.original, s.unfinished) for s in event.images],
+    )
+    settle(count, changed + [seen.sheet for seen in event.images])
+
+
+def _column(count: Count, query: str, value: object) -> list[str]:
+    return [row[0] for row in count.db.execute(query, [value])]

@@ -1,0 +1,17 @@
+"""Why a person is asked about a sheet, as sentences that say what to do."""
+
+from ballotocr.reading import DOUBTS
+
+REASONS = DOUBTS | {
+    "unsure": "The meaning of this mark is in doubt. Decide what the cell holds.",
+    "unknown": "This is no known shape: it may be a doodle or a cancelled mark. Decide what the voter meant.",
+    "unlisted": "This contest does not list this shape. Decide what the voter meant.",
+    "competing": "The voter used unlike shapes here, and one may mean no. Decide whether this mark is a vote.",
+    "stray": "There is ink outside the cells, in line with this option. Decide whether it changes the vote.",
+    "write-in": "The voter wrote on this write-in line. Type or pick the name.",
+    "no-name": "This write-in line is marked, but no name was found. Type the name, or leave it empty.",
+    "handwriting": "This sheet has the same handwriting as an earlier one. Decide whether it is the same paper.",
+    "sequence": "This sheet is in a run that repeats an earlier stack. Decide whether it is the same paper.",
+    "disputed": "The merged stations disagree on this. Decide it again.",
+    "disputed-sheet": "The merged stations disagree on this sheet. Enter its votes by hand, or reject it.",
+}

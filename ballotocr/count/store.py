@@ -1,0 +1,194 @@
+"""A count's SQLite file: opening it, transactions, stored objects and the hash-chained log."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from ballotocr.count.side import Side
+from ballotocr.errors import BallotError, CountBusyError, UsageError
+from ballotocr.layout.model import Form, Layout
+
+FORMAT_VERSION = 1
+DATABASE = "count.sqlite"
+PATIENCE = 60.0  # seconds to wait for another writer; a scan's transactions take milliseconds
+START_OF_CHAIN = "0" * 64
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def link(previous: str, body: str) -> str:
+    """The digest of a log entry, which covers every entry before it."""
+    return digest_of(f"{previous}{body}".encode())
+
+
+class Count:
+    """An open count. Each thread opens its own."""
+
+    def __init__(self, folder: Path, database: str) -> None:
+        self.folder = folder
+        self._loaded: tuple[str, ...] = ()
+        self._forms: dict[str, Form] = {}
+        self._sides: dict[tuple[str, int], Side] = {}
+        with self._plain_errors():
+            self.db = sqlite3.connect(database, timeout=PATIENCE, isolation_level=None)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if (folder / DATABASE).is_file():
+            count = cls(folder, str(folder / DATABASE))
+            if (version := count.version) == FORMAT_VERSION:
+                return count
+            count.close()
+            if version:
+                raise UsageError(f"{folder} is a count of format {version}, from a later release; upgrade ballotocr")
+        raise UsageError(f"{folder} holds no count; name the folder that `ballotocr scan` wrote to (its --out)")
+
+    @property
+    def version(self) -> int:
+        """The format of the file; 0 where its tables have yet to be made."""
+        with self._plain_errors():
+            return self.db.execute("PRAGMA user_version").fetchone()[0]
+
+    def create_tables(self) -> None:
+        # One statement at a time, since executescript would commit the caller's transaction.
+        for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n\n"):
+            self.db.execute(statement)
+        self.db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def allow_readers(self) -> None:
+        """Lets other processes read while this one writes."""
+        with self._plain_errors():
+            self.db.execute("PRAGMA journal_mode = WAL")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            with self._plain_errors():
+                raise error
+
+    def writing(self) -> AbstractContextManager[None]:
+        """All or nothing, and one writer at a time."""
+        return self._transaction("BEGIN IMMEDIATE")
+
+    def snapshot(self) -> AbstractContextManager[None]:
+        """Reads that see one state of the count, whatever is written meanwhile."""
+        return self._transaction("BEGIN")
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.db.in_transaction:
+            yield
+            return
+        with self._plain_errors(), self.db:
+            self.db.execute(begin)
+            yield
+
+    @contextmanager
+    def _plain_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                raise CountBusyError(f"another process holds the count {self.folder}; try again") from None
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise BallotError(f"{self.folder / DATABASE} is damaged ({error}); restore a backup") from None
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+                advice = "Nothing is lost: check the disk's free space and the folder's permissions, then run it again"
+                raise BallotError(f"{self.folder / DATABASE}: {error}. {advice}") from None
+            raise
+
+    def put(self, value: object) -> str:
+        """Stores a form or an outcome under its digest."""
+        data = msgspec.msgpack.encode(value)
+        digest = digest_of(data)
+        self.db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
+        return digest
+
+    def blob(self, digest: str) -> bytes:
+        row = self.db.execute("SELECT data FROM blobs WHERE digest = ?", (digest,)).fetchone()
+        if row is None:
+            raise BallotError(f"{self.folder} has lost the reading or layout {digest}; restore a backup")
+        return row[0]
+
+    def setting(self, name: str, kind: Any, default: Any = None) -> Any:
+        row = self.db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return msgspec.json.decode(row[0], type=kind) if row else default
+
+    def set(self, name: str, value: object) -> None:
+        self.db.execute("REPLACE INTO settings VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
+
+    def append(self, body: str) -> int:
+        """Adds an entry to the log and returns its number."""
+        entry = self.db.execute("INSERT INTO log (body, digest) VALUES (?, ?)", (body, link(self.digest, body)))
+        return entry.lastrowid or 0
+
+    @property
+    def digest(self) -> str:
+        row = self.db.execute("SELECT digest FROM log ORDER BY entry DESC LIMIT 1").fetchone()
+        return row[0] if row else START_OF_CHAIN
+
+    @property
+    def closed(self) -> bool:
+        return self.setting("closed", bool, False)
+
+    def require_open(self) -> None:
+        if self.closed:
+            raise UsageError(f"the count {self.folder} is closed; `ballotocr reopen` opens it again, on the record")
+
+    def _load_forms(self) -> None:
+        """Asks every time, since another process may adopt new rules while this count is open."""
+        digests = self.setting("forms", tuple[str, ...], ())
+        if digests != self._loaded:
+            forms = [msgspec.msgpack.decode(self.blob(digest), type=Form) for digest in digests]
+            self._forms = {form.layout.id: form for form in forms}
+            self._sides = {
+                (name, page): Side(form.layout, page)
+                for name, form in self._forms.items()
+                for page in range(1, len(form.layout.pages) + 1)
+            }
+            self._loaded = digests
+
+    @property
+    def forms(self) -> dict[str, Form]:
+        self._load_forms()
+        return self._forms
+
+    @property
+    def layouts(self) -> list[Layout]:
+        return [form.layout for form in self.forms.values()]
+
+    @property
+    def sides(self) -> dict[tuple[str, int], Side]:
+        """Each printed side, by layout id and page."""
+        self._load_forms()
+        return self._sides
+
+
+@contextmanager
+def scan_lock(folder: Path) -> Iterator[None]:
+    """Held by one scan at a time, and by commands that must not run beside one. It dies with its process."""
+    import filelock  # slow to import, and most commands take no lock
+
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file; a count needs a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(folder / "scan.lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise CountBusyError(f"another process holds the count {folder}; try again when it has finished") from None
+    with held:
+        yield
