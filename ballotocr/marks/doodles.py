@@ -9,6 +9,7 @@ from ballotocr.marks.pen import Stroke, fitted, heading, rounded, scatter, stret
 # Commas part the strokes of a glyph, and each point is an x digit and a y digit. The pen curves past the points,
 # but stops and turns at one that follows a slash.
 GLYPHS = {
+    "upright": "40 49",
     "1": "23 /50 59",
     "1 with a foot": "23 /50 59, 29 89",
     "2": "12 30 80 83 /19 89",

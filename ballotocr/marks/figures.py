@@ -6,9 +6,14 @@ Lengths are in tile pixels and directions in radians. A misfit is the distance o
 
 import numpy as np
 
+from ballotocr.marks.tiles import SIDE
+
 Measures = dict[str, np.ndarray]
 
 TINY = np.float32(1e-3)
+HALF_MIDDLE = 5  # pixels either side of the centre: about a third of a stroke
+_SIDES = np.array([1, -1], np.float32)[:, None, None, None]
+_RIDGE = np.eye(5)  # makes the fit solvable for a straight line or a single point
 _DIAGONALS = np.array([1 - 1j, -1 + 1j, -1 - 1j, 1 + 1j], np.complex64)
 
 
@@ -36,40 +41,47 @@ def _from_lines(points: np.ndarray, starts: np.ndarray, lines: np.ndarray) -> np
 def fit_stroke(points: np.ndarray, ink: np.ndarray) -> Measures:
     """The mark as one stroke: straight, or turning a corner at the lowest of its three outermost points."""
     first = _farthest(points, np.abs(points))
-    second = _farthest(points, np.abs(points - first[:, None]))
+    from_first = points - first[:, None]
+    second = _farthest(points, np.abs(from_first))
     chord = _unit(second - first)
     chord = np.where(chord.real > chord.imag, chord, -chord)  # towards the upper right
-    aside = ((points - first[:, None]) * chord.conj()[:, None]).imag
-    outermost = np.array([first, second, _farthest(points, np.abs(aside))]).T
-    corner = _farthest(outermost, outermost.imag)
-    arms = outermost - corner[:, None]
-    sweep = np.where(arms == 0, np.nan, np.angle(arms - TINY * 1j))
-    arms = np.array([_farthest(arms, np.fmax(-sweep, -9)), _farthest(arms, np.fmax(sweep, -9))])
-    (left, right), (left_way, right_way) = np.abs(arms), np.angle(arms - TINY * 1j)
-
-    # A broad pen's skeleton loses a short arm, but the ink is still wider at that end.
-    turned = ink * chord.conj()[:, None]
-    thirds = (turned.real + _THIRD) // (2 * _THIRD)
-    across = np.where(thirds.clip(-1, 1) == _THIRDS, turned.imag, np.nan)
-    upper, lower = np.nan_to_num([np.fmin.reduce(across, axis=2), np.fmax.reduce(across, axis=2)])
-    widths, bow = np.log1p(lower - upper), np.arcsinh(lower + upper)
-    direction = chord * chord
+    level = chord.conj()[:, None]
+    aside = (from_first * level).imag
+    direction = chord * chord  # the same from either end
     return {
         "direction cosine": direction.real,
         "direction sine": direction.imag,
         "line width": np.log1p(aside.max(axis=1) - aside.min(axis=1)),
-        **_misfits("corner", _from_lines(points, corner[None], arms)),
-        "left arm": np.log1p(left),
-        "right arm": np.log1p(right),
-        "left arm direction": left_way,
-        "right arm direction": right_way,
-        **{f"ink width {third}": widths[third] for third in range(3)},
-        **{f"ink offset {third}": bow[third] for third in range(3)},
+        **_corner(points, np.array([first, second, _farthest(points, np.abs(aside))]).T),
+        **_outline(ink * level),
     }
 
 
-_THIRD = 5
-_THIRDS = np.array([-1, 0, 1])[:, None, None]
+def _corner(points: np.ndarray, outermost: np.ndarray) -> Measures:
+    corner = _farthest(outermost, outermost.imag)
+    steps = outermost - corner[:, None]
+    leaning = _unit(steps).real
+    is_arm = 3 * (steps != 0)  # outweighs any leaning, so that the corner is not taken for an arm
+    arms = np.array([_farthest(steps, is_arm - leaning), _farthest(steps, is_arm + leaning)])
+    lengths, directions = np.log1p(np.abs(arms)), np.abs(np.angle(arms))
+    return {
+        **_misfits("corner", _from_lines(points, corner[None], arms)),
+        "left arm": lengths[0],
+        "right arm": lengths[1],
+        "left arm direction": directions[0],
+        "right arm direction": directions[1],
+    }
+
+
+def _outline(level_ink: np.ndarray) -> Measures:
+    """A broad pen's skeleton loses a short arm, but the ink is still wider at that end of the stroke."""
+    start, end = level_ink.real < -HALF_MIDDLE, level_ink.real > HALF_MIDDLE
+    # Shifted clear of zero, upwards and downwards, so that the points outside a part never win.
+    across = np.array([start, ~(start | end), end]) * (level_ink.imag + _SIDES * SIDE)
+    upper, lower = across[1].min(axis=2), across[0].max(axis=2)
+    widths, offsets = np.log1p(np.maximum(lower - upper - 2 * SIDE, 0)), np.arcsinh(lower + upper)
+    parts = list(enumerate(("start", "middle", "end")))
+    return {f"{part} width": widths[at] for at, part in parts} | {f"{part} offset": offsets[at] for at, part in parts}
 
 
 def fit_crossing(points: np.ndarray) -> Measures:
@@ -90,13 +102,15 @@ def fit_crossing(points: np.ndarray) -> Measures:
 
 def fit_ring(points: np.ndarray) -> Measures:
     """The ellipse ax² + by² + cxy + dx + ey = 1, by least squares."""
-    x, y = points.real.astype(float), points.imag.astype(float)
+    x, y = points.real.copy(), points.imag.copy()
     terms = np.array([x * x, y * y, x * y, x, y]).swapaxes(0, 1)
-    weights = np.linalg.solve(terms @ terms.swapaxes(1, 2) + np.eye(5), terms.sum(axis=2, keepdims=True))
+    weights = np.linalg.solve(terms @ terms.swapaxes(1, 2) + _RIDGE, terms.sum(axis=2, keepdims=True)).astype(
+        np.float32
+    )
     a, b, c, d, e = weights.swapaxes(0, 1)
     slope = np.sqrt((2 * a * x + c * y + d) ** 2 + (2 * b * y + c * x + e) ** 2)
     outside = (((weights.swapaxes(1, 2) @ terms)[:, 0] - 1) / (slope + TINY)).clip(-9, 9)
-    angles = np.sort(np.angle(points), axis=1)
+    angles = np.sort(np.arctan2(y, x), axis=1)
     gap = np.maximum((angles[:, 1:] - angles[:, :-1]).max(axis=1), angles[:, 0] + 2 * np.pi - angles[:, -1])
     way = _unit(points)
     thrice = way * way * way

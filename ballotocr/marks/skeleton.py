@@ -11,9 +11,9 @@ import numpy as np
 from ballotocr.marks.tiles import SIDE
 
 INK = 100  # of 255: low enough to keep the thin end of a stroke
-THINNING_ROUNDS = 4  # each peels a pixel from both sides; what is thicker than that is no pen stroke
+THINNING_ROUNDS = 3  # each peels a pixel from both sides; what is thicker than that is no pen stroke
 SPUR = 2  # pixels: a shorter branch is a rough edge, not an end point
-POINTS = 80  # of each skeleton; about the length of a circle's
+POINTS = 64  # taken from each skeleton: all of a cross, and most of a circle
 
 # Bit k of a pixel's code is its k-th neighbour, clockwise from the north.
 _BITS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
@@ -30,7 +30,7 @@ def _survives(side: np.ndarray) -> np.ndarray:
 
 
 _PASSES = _survives((_S | _SW | 1 - _NW) & _W), _survives((_N | _NE | 1 - _SE) & _E)
-_IS_END = (((_AROUND > np.roll(_AROUND, 1, axis=0)).sum(axis=0) == 1) & (_AROUND.sum(axis=0) <= 2)).astype(np.uint8)
+_IS_END = (((np.roll(_AROUND, 1, axis=0) < _AROUND).sum(axis=0) == 1) & (_AROUND.sum(axis=0) <= 2)).astype(np.uint8)
 _EULER = ((1 - (_W | _NW | _N | _NE)) - (_NE & (1 - _N) & (_W | _NW))).astype(np.int8)
 """Summed over the ink, pieces less loops: a pixel that starts a piece adds one, and one that joins two takes one."""
 _PLACE = ((np.arange(SIDE * SIDE) % SIDE) + 1j * (np.arange(SIDE * SIDE) // SIDE)).astype(np.complex64)

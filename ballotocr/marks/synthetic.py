@@ -23,7 +23,7 @@ Rng = np.random.Generator
 
 RETRACED_SHARE = 0.07
 SHORTEST_TICK_ARM = 0.14
-LONGEST_BAR_HOOK = 0.06  # well short of a tick's arm: what lies between the two is for a person to decide
+LONGEST_BAR_HOOK = 0.08  # well short of a tick's arm: what lies between the two is for a person to decide
 
 
 def strokes(shape: str, rng: Rng) -> list[np.ndarray]:
@@ -42,7 +42,7 @@ def _tick(rng: Rng) -> list[Stroke]:
     start, end = arm * heading(rise + opening), heading(rise)
     down, up = line(start, 0, rng.normal(0, 0.05)), line(0, end, rng.normal(-0.02, 0.035))
     style = rng.random()
-    if style < 0.25 and arm > 0.22:  # a round bottom
+    if style < 0.25 and arm > 0.25 and opening < 100:  # a round bottom
         return [rounded(np.array([start, start / 2, -0.05 * (start + end), up[3], up[7], end]))]
     if style > 0.85:  # the lead-in of √
         down = np.append(start + rng.uniform(0.06, 0.2) * heading(rng.uniform(185, 250)), down)
@@ -82,7 +82,9 @@ def _cross(rng: Rng) -> list[Stroke]:
 
 def _bar(lowest: float, highest: float) -> Callable[[Rng], list[Stroke]]:
     def draw(rng: Rng) -> list[Stroke]:
-        bar = line(0, heading(rng.uniform(lowest, highest)), rng.normal(0, 0.022))
+        bar = line(0, heading(rng.uniform(lowest, highest)), rng.normal(0, 0.022 if rng.random() < 0.85 else 0.06))
+        if rng.random() < 0.1:  # it sets out in a curve, which is not yet a tick
+            bar = rounded(np.append(bar[3] - 0.25 * bar[-1] * heading(rng.uniform(-50, 50)), bar[3::4]))
         return [flicked(bar, rng, LONGEST_BAR_HOOK)]
 
     return draw

@@ -1,6 +1,7 @@
 """Makes confidence mean something: chances and thresholds come from marks that the classifiers never learnt."""
 
 from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,7 @@ def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.
 
 def threshold_of(trial: Trial, reaching: np.ndarray, budget: Budget) -> float:
     """The least threshold at which the faults among the marks `reaching` a stage stay within its budget."""
-    allowed = budget.wrong * trial.is_mark.sum(), budget.odd_counted * trial.is_odd.sum()
+    allowed = ceil(budget.wrong * trial.is_mark.sum()), ceil(budget.odd_counted * trial.is_odd.sum())
     return max(trial[reaching].threshold_within(*allowed), budget.least_threshold)
 
 

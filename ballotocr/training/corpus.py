@@ -32,6 +32,10 @@ PEOPLES_SHARE = 0.6  # of a shape's crops, where there are samples enough
 SAMPLES_ENOUGH = 200  # of one shape; fewer get a smaller share, so that they are not learnt by heart
 
 
+Drawn = tuple[np.ndarray, int, str]
+"""A crop, its shape's place in NAMES, and its source."""
+
+
 @dataclass(frozen=True)
 class Corpus:
     tiles: np.ndarray
@@ -63,9 +67,8 @@ class Corpus:
         return self.features(describe)
 
 
-def corpus_of(samples: Sequence[Sample], count: int, rng: np.random.Generator, progress: Progress = quietly) -> Corpus:
+def corpus_of(drawn: Iterator[Drawn], count: int, progress: Progress = quietly) -> Corpus:
     corpus = Corpus(np.empty((count, SIDE, SIDE), np.uint8), np.empty(count, int), np.empty(count, object))
-    drawn = draw(samples, count, rng)
     for start in range(0, count, BATCH):
         batch = slice(start, start + BATCH)
         crops, corpus.shapes[batch], corpus.sources[batch] = zip(*islice(drawn, BATCH), strict=True)
@@ -74,8 +77,8 @@ def corpus_of(samples: Sequence[Sample], count: int, rng: np.random.Generator, p
     return corpus
 
 
-def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, int, str]]:
-    """Yields `count` times a crop, its index in NAMES and its source, in random order."""
+def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Iterator[Drawn]:
+    """Crops of every shape in the shares of MIX, in random order."""
     shapes = rng.choice(len(NAMES), count, p=[MIX[name] for name in NAMES])
     picks = [iter(_picks(samples, name, int((shapes == index).sum()), rng)) for index, name in enumerate(NAMES)]
     for index in shapes:
@@ -85,6 +88,13 @@ def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Ite
         else:
             either_way = MIRRORED.get(shape) == shape and rng.random() < 0.3
             yield render(sample.mark, shape, rng, mirror=sample.shape != shape or either_way), index, sample.source
+
+
+def redraw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Iterator[Drawn]:
+    """Crops of these samples alone, each about equally often."""
+    for place in np.resize(rng.permutation(len(samples)), count):
+        sample = samples[place]
+        yield render(sample.mark, sample.shape, rng), NAMES.index(sample.shape), sample.source
 
 
 def _picks(samples: Sequence[Sample], shape: str, count: int, rng: np.random.Generator) -> list[Sample | None]:

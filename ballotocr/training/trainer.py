@@ -13,7 +13,7 @@ from ballotocr.methods.arrays import spread_subset
 from ballotocr.methods.base import UNLABELLED, Classifier, Estimator, Transformer
 from ballotocr.methods.loop import Progress, quietly
 from ballotocr.training.calibration import NMF_BUDGET, STRUCTURE_BUDGET, calibrate, capped, threshold_of
-from ballotocr.training.corpus import Corpus, corpus_of
+from ballotocr.training.corpus import Corpus, corpus_of, draw
 from ballotocr.training.samples import Part, Sample
 from ballotocr.training.trial import Trial
 
@@ -21,8 +21,7 @@ Steps = Callable[[str], Progress]
 """Starts a named step of the work, and returns what to tell of its progress."""
 
 MOST_FOR_BASIS = 8_000  # marks; more do not change the basis, and the classifier still learns from all
-HELD_OUT_SIZES: dict[Part, float] = {"calibration": 0.3, "test": 0.2}  # beside the number of training marks
-MOST_HELD_OUT = 100_000
+MOST_HELD_OUT = 100_000  # calibration marks: enough to see one error in 10,000
 
 
 def silently(step: str) -> Progress:
@@ -55,14 +54,21 @@ class Structure(NamedTuple):
         return replace(trial, settled=trial.confidence >= self.settles_at)
 
 
-def draw_corpora(samples: Sequence[Sample], size: int, seed: int = 0, steps: Steps = silently) -> Corpora:
+def draw_corpora(
+    samples: Sequence[Sample], size: int, seed: int = 0, steps: Steps = silently, test: Corpus | None = None
+) -> Corpora:
     """`size` training marks, and held-out ones that share no writer and no synthetic mark with them."""
-    counts = {"train": size} | {part: min(int(share * size), MOST_HELD_OUT) for part, share in HELD_OUT_SIZES.items()}
+    rngs = np.random.default_rng(seed).spawn(3)
+
+    def corpus(part: Part, count: int, rng: np.random.Generator) -> Corpus:
+        own = [sample for sample in samples if sample.part == part]
+        return corpus_of(draw(own, count, rng), count, steps(f"Drawing {part} marks"))
+
+    held_out = min(size, MOST_HELD_OUT * 3)
     return Corpora(
-        *(
-            corpus_of([sample for sample in samples if sample.part == part], count, rng, steps(f"Drawing {part} marks"))
-            for (part, count), rng in zip(counts.items(), np.random.default_rng(seed).spawn(3), strict=True)
-        )
+        corpus("train", size, rngs[0]),
+        corpus("calibration", held_out // 3, rngs[1]),
+        test or corpus("test", held_out // 6, rngs[2]),
     )
 
 
@@ -84,7 +90,10 @@ def train_structure(corpora: Corpora, seed: int = 0, steps: Steps = silently) ->
     steps("Measuring structure")
     classifier = make_classifier("perceptron", width=128, epochs=20, noise=0.04, decay=0.05, seed=seed)
     classifier.fit(corpora.train.measures, corpora.train.shapes, steps("Fitting the structural stage"))
-    held_out = corpora.calibration
+    return calibrated_structure(classifier, corpora.calibration)
+
+
+def calibrated_structure(classifier: Classifier, held_out: Corpus) -> Structure:
     stage = calibrate("perceptron", classifier, classifier.decision_function(held_out.measures), held_out.shapes)
     trial = Structure(stage, 0).leaves(held_out)
     return Structure(stage, min(threshold_of(trial, trial.settled, STRUCTURE_BUDGET), 1))

@@ -79,10 +79,10 @@ class Trial:
     def threshold_for(self, review_share: float) -> float:
         return float(np.quantile(self.confidence[self.is_mark], review_share))
 
-    def threshold_within(self, wrong: float, odd_counted: float) -> float:
+    def threshold_within(self, wrong: int, odd_counted: int) -> float:
         """The least threshold that lets through no more than these numbers of wrong and odd marks."""
         least = 0.0
-        for faults, allowed in (self.is_misread, int(wrong)), (self.is_odd, int(odd_counted)):
+        for faults, allowed in (self.is_misread, wrong), (self.is_odd, odd_counted):
             surest_first = np.sort(self.confidence[faults])[::-1]
             if len(surest_first) > allowed:
                 least = max(least, float(np.nextafter(surest_first[allowed], 2)))
