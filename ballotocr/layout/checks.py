@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ballotocr.layout.build import suggestion
 from ballotocr.layout.limits import MAX_AREAS, MAX_CELLS, MAX_PAGES
 from ballotocr.layout.model import Contest, Layout, Option
-from ballotocr.layout.rules import ContestRules
+from ballotocr.layout.rules import ContestRules, ElectionRules, rule_mistakes
 from ballotocr.layout.source import Mistake, Place
 from ballotocr.shapes import SHAPES
 
@@ -29,7 +29,7 @@ def content_mistakes(layout: Layout) -> Iterator[Mistake]:
         yield Mistake(("contests",), f"the layout passes the limit of {MAX_CELLS:,} cells; split the ballot")
     yield from name_mistakes((contest.id for contest in layout.contests), ("contests",), "contest", "id")
     for index, contest in enumerate(layout.contests):
-        yield from _contest_mistakes(contest, ("contests", index), len(layout.pages))
+        yield from _contest_mistakes(layout, contest, ("contests", index))
 
 
 def name_mistakes(names: Iterable[str], place: Place, noun: str, key: str) -> Iterator[Mistake]:
@@ -47,8 +47,15 @@ def name_mistakes(names: Iterable[str], place: Place, noun: str, key: str) -> It
         yield Mistake(place, f"the list is empty; add at least one {noun}")
 
 
-def rule_mistakes(rules: ContestRules, place: Place, columns: set[str]) -> Iterator[Mistake]:
-    """`columns` holds the columns of all the options; a lone cell has the empty one."""
+def counting_mistakes(
+    election: ElectionRules, rules: ContestRules, place: Place, options: list[list[str]]
+) -> Iterator[Mistake]:
+    """`options` holds each option's columns; a lone cell has the empty one."""
+    marking = list(_marking_mistakes(rules, place, {column for columns in options for column in columns}))
+    yield from marking or (Mistake((*place, key), why) for key, why in rule_mistakes(election, rules, options))
+
+
+def _marking_mistakes(rules: ContestRules, place: Place, columns: set[str]) -> Iterator[Mistake]:
     if not rules.marks:
         yield Mistake((*place, "marks"), "no shape is listed; write, for example, `marks: [tick, cross]`")
     for shape in rules.marks:
@@ -71,13 +78,14 @@ def rule_mistakes(rules: ContestRules, place: Place, columns: set[str]) -> Itera
         yield Mistake((*place, "seats"), f'seats limit approvals, but nothing here gives "{rules.approves}"; {fix}')
 
 
-def _contest_mistakes(contest: Contest, place: Place, pages: int) -> Iterator[Mistake]:
+def _contest_mistakes(layout: Layout, contest: Contest, place: Place) -> Iterator[Mistake]:
+    pages = len(layout.pages)
     if not 1 <= contest.page <= pages:
         yield Mistake((*place, "page"), f"there is no page {contest.page}; use 1 to {pages}, or add it to `pages`")
     yield from name_mistakes((option.name for option in contest.options), (*place, "options"), "option", "name")
     for index, option in enumerate(contest.options):
         yield from _option_mistakes(option, (*place, "options", index))
-    yield from rule_mistakes(contest, place, {column for option in contest.options for column in option.columns})
+    yield from counting_mistakes(layout, contest, place, [list(option.columns) for option in contest.options])
 
 
 def _option_mistakes(option: Option, place: Place) -> Iterator[Mistake]:
