@@ -1,0 +1,78 @@
+"""Connected ink, kept as flat lists of pixels so that each measure is one call for a whole zone."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ballotocr.ink.separate import Ink
+
+
+class Blots:
+    """Pixels in numbered groups. A number may have no pixels."""
+
+    def __init__(self, xs: np.ndarray, ys: np.ndarray, values: np.ndarray, labels: np.ndarray, count: int) -> None:
+        self.xs, self.ys, self.values, self.labels, self.count = xs, ys, values, labels, count
+
+    @classmethod
+    def of(cls, ink: Ink) -> "Blots":
+        count, labels = cv2.connectedComponents(ink.linked)
+        places = np.flatnonzero(ink.values > 0)
+        ys, xs = np.divmod(places, labels.shape[1])
+        return cls(xs, ys, ink.values.take(places), labels.take(places).astype(np.intp), count)
+
+    def regrouped(self, labels: np.ndarray, count: int) -> "Blots":
+        """The same pixels with new labels; those labelled below zero are dropped."""
+        kept = np.flatnonzero(labels >= 0)
+        return Blots(self.xs.take(kept), self.ys.take(kept), self.values.take(kept), labels.take(kept), count)
+
+    def total(self, weights: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(self.labels, weights, self.count)
+
+    def greatest(self, values: np.ndarray) -> np.ndarray:
+        """For each group, of values that are not negative."""
+        result = np.zeros(self.count, values.dtype)
+        np.maximum.at(result, self.labels, values)
+        return result
+
+    @cached_property
+    def areas(self) -> np.ndarray:
+        return self.total()
+
+    @cached_property
+    def peaks(self) -> np.ndarray:
+        return self.greatest(self.values)
+
+    @cached_property
+    def boxes(self) -> np.ndarray:
+        """(left, top, width, height) by group; the size of an empty one is negative."""
+        far = 1 << 30
+        left, top = far - self.greatest(far - self.xs), far - self.greatest(far - self.ys)
+        return np.array([left, top, self.greatest(self.xs) + 1 - left, self.greatest(self.ys) + 1 - top])
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        return self.boxes[2:].max(axis=0)
+
+    @cached_property
+    def moments(self) -> np.ndarray:
+        """(x, y, variance of x, variance of y, covariance) by group, each pixel weighed by its darkness."""
+        weights = self.values.astype(float)
+        x, y = weights * self.xs, weights * self.ys
+        sums = np.array([self.total(term) for term in (x, y, x * self.xs, y * self.ys, x * self.ys)])
+        means = sums / np.maximum(self.total(weights), 1)
+        means[2:] -= means[[0, 1, 0]] * means[[0, 1, 1]]
+        return means
+
+    def crops(self, groups: np.ndarray) -> list[np.ndarray]:
+        """A tight picture of each of these groups alone. They must have pixels."""
+        left, top, width, height = self.boxes
+        sizes = np.where(self.areas > 0, width * height, 0)
+        starts = sizes.cumsum() - sizes
+        pictures = np.zeros(sizes.sum(), np.uint8)
+        origins = starts - top * width - left
+        pictures.put(origins.take(self.labels) + self.ys * width.take(self.labels) + self.xs, self.values)
+        return [
+            pictures[start : start + size].reshape(-1, columns)
+            for start, size, columns in np.array([starts, sizes, width]).T[groups].tolist()
+        ]

@@ -1,0 +1,59 @@
+"""A zone that holds cells, with the masks that are the same for every sheet."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ballotocr.layout.model import Cell, Rect
+from ballotocr.locate.edges import Edges
+from ballotocr.locate.placement import mesh
+from ballotocr.locate.zones import Zone
+
+RULE_SLACK_MM = 0.27  # on each side of a rule, for the error in finding it
+
+
+class CellZone(Zone):
+    def __init__(self, area: Rect, scale: float, edges: Edges, cells: Sequence[Cell], indices: list[int]) -> None:
+        super().__init__(area, scale, edges)
+        self.indices = indices  # of its cells among the page's
+        self.cells = [cells[index] for index in indices]
+        self.centres = np.array([cell.rect.centre for cell in self.cells])
+        self.sizes = np.array([cell.rect[2:] for cell in self.cells])
+        self.fillable = ["filled" in cell.contest.meanings for cell in self.cells]
+        self.cell_at = np.full(self.shape, len(indices), np.intp)  # one past the last cell means none
+        self.depth = np.zeros(self.shape, np.float32)  # 0 on a cell's outline, 1 along its middle
+        self._to_outline = np.full(self.shape, np.inf, np.float32)  # mm
+        self._masks: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        points = self.to_mm(mesh(np.arange(self.shape[1]), np.arange(self.shape[0])))
+        for number, cell in enumerate(self.cells):
+            x, y, width, height = cell.rect
+            window = self.window(Rect(x - 2, y - 2, width + 4, height + 4))
+            deepest, shallowest = _inset(abs(points[window] - cell.rect.centre), cell)
+            self.cell_at[window][deepest > 0] = number
+            self.depth[window] = np.maximum(self.depth[window], deepest / (min(width, height) / 2))
+            self._to_outline[window] = np.minimum(self._to_outline[window], np.maximum(shallowest, -deepest).clip(0))
+
+    def masks(self, rule_width: float) -> tuple[np.ndarray, np.ndarray]:
+        """255 on the cells' outlines; and 255 wherever print may be, which is all but the cells' insides."""
+        eighths = round(8 * (rule_width / 2 + RULE_SLACK_MM))
+        if eighths not in self._masks:
+            rules = self._to_outline < eighths / 8
+            self._masks[eighths] = tuple(  # type: ignore[assignment]
+                cv2.compare(mask.view(np.uint8), 0.0, cv2.CMP_GT)  # type: ignore[call-overload]
+                for mask in (rules, rules | (self.depth == 0))
+            )
+        return self._masks[eighths]
+
+
+def _inset(offsets: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:
+    """Most and least mm by which points lie inside the outline. An oval may be an ellipse or have straight sides."""
+    half = np.array(cell.rect[2:]) / 2
+    if cell.contest.target == "cell":
+        inset = (half - offsets).min(axis=-1)
+        return inset, inset
+    radius = half.min()
+    stadium = radius - np.linalg.norm((offsets - (half - radius)).clip(0), axis=-1)
+    level = np.linalg.norm(offsets / half, axis=-1)
+    slope = np.linalg.norm(offsets / half**2, axis=-1)
+    return stadium, np.minimum((1 - level) * np.maximum(level, 1e-6) / np.maximum(slope, 1e-6), stadium)

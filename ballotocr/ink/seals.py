@@ -1,0 +1,80 @@
+"""Official seals: found by their colour and outline, and washed out of the picture."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.overview import SMALL_SIDE, box, darkness, shrink
+
+RED, GREEN, BLUE = range(3)
+HUES = ((RED, GREEN), (BLUE, RED))  # the channel that a red or a blue ink lets through, and one that it stops
+LEAST_TINT = 22  # difference between those channels' darkness, of 255
+SIZES_MM = (17.0, 65.0)  # of a seal, each way
+LEAST_OUTLINE = 0.75  # share of its convex hull that is inked; print hides the rest
+LEAST_LETTERING = 0.02  # share of its inside that is inked, which a voter's circle is not
+WIDEST_STROKE_MM = 9.0  # the star in the middle
+
+
+class Seals(NamedTuple):
+    washed: np.ndarray  # the grey image without them
+    covered: np.ndarray  # 255 inside them
+    tinted: np.ndarray  # 255 on all ink of their colour, the voter's included
+
+
+def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
+    small = shrink(rgb, SMALL_SIDE)
+    factor = round(rgb.shape[1] / small.shape[1])
+    channels = [darkness(channel, cv2.morphologyEx(channel, cv2.MORPH_CLOSE, box(7))) for channel in cv2.split(small)]
+    seals = None
+    for passed, stopped in HUES:
+        tinted = cv2.compare(cv2.subtract(channels[stopped], channels[passed]), float(LEAST_TINT), cv2.CMP_GT)  # type: ignore[call-overload]
+        for hull in _outlines(tinted, pixels_per_mm / factor):
+            seals = seals or Seals(grey.copy(), np.zeros_like(grey), np.zeros_like(grey))
+            outline = hull * factor + factor // 2
+            cv2.fillConvexPoly(seals.covered, outline, 255)
+            cv2.polylines(seals.covered, [outline], True, 255, 2 * factor + 3)
+            cv2.max(seals.tinted, cv2.resize(tinted, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), seals.tinted)
+            x, y, width, height = cv2.boundingRect(outline)
+            margin = round(3 * pixels_per_mm)
+            window = slice(max(y - margin, 0), y + height + margin), slice(max(x - margin, 0), x + width + margin)
+            clean = _unmix(rgb[window][..., passed], rgb[window][..., stopped], grey[window], pixels_per_mm)
+            np.copyto(seals.washed[window], clean, where=seals.covered[window] > 0)
+    return seals
+
+
+def _outlines(tinted: np.ndarray, scale: float) -> list[np.ndarray]:
+    joined = cv2.dilate(tinted, box(3))
+    found = []
+    for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        if not all(SIZES_MM[0] < side / scale < SIZES_MM[1] for side in (width, height)):
+            continue
+        hull = cv2.convexHull(outline)
+        window = slice(y, y + height), slice(x, x + width)
+        rim, inside = np.zeros((2, height, width), np.uint8)
+        cv2.polylines(rim, [hull - (x, y)], True, 255)
+        cv2.fillConvexPoly(
+            inside, (0.35 * np.array([width, height]) / 2 + 0.65 * (hull - (x, y))).astype(np.int32), 255
+        )
+        outlined = cv2.mean(cv2.dilate(joined[window], box(3)), rim)[0] / 255
+        if outlined > LEAST_OUTLINE and cv2.mean(tinted[window], inside)[0] / 255 > LEAST_LETTERING:
+            found.append(hull)
+    return found
+
+
+def _unmix(passed: np.ndarray, stopped: np.ndarray, grey: np.ndarray, scale: float) -> np.ndarray:
+    """Colour deconvolution for two inks, the seal's and a neutral one: inks add in optical density."""
+    kernel = box(round(WIDEST_STROKE_MM * scale) | 1)
+    papers = [
+        cv2.morphologyEx(np.ascontiguousarray(channel), cv2.MORPH_CLOSE, kernel) for channel in (passed, stopped, grey)
+    ]
+    low, high = (
+        np.log((paper + np.float32(1)) / (channel + np.float32(1)))
+        for paper, channel in zip(papers, (passed, stopped), strict=False)
+    )
+    sealed = high - low > 0.5 * np.percentile(high - low, 99)
+    # JPEG blurs colour more than brightness, so thin lettering looks greyer than the seal is: take a generous ratio.
+    ratio = min(float(np.percentile(low[sealed] / np.maximum(high[sealed], 0.01), 80)), 0.7) if sealed.any() else 0.0
+    neutral = ((low - ratio * high) / (1 - ratio)).clip(0)
+    return (papers[2] * np.exp(-neutral)).astype(np.uint8)

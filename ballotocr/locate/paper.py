@@ -1,0 +1,67 @@
+"""The sheet of paper itself: whether it is empty, and where its edges are."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.overview import Overview, box
+from ballotocr.locate.placement import project
+
+PRINT_DARKNESS = 30  # of 255: above show-through, below print from a spent cartridge
+MOST_PRINT = 0.0008  # share of an empty image that dust and an imprinted number cover
+MOST_STREAKS = 6  # lines as long as the image: folds, streaks and the paper's edges
+LEAST_PAPER = 0.3  # share of the image that is lit
+DIMMEST_PAPER = 90  # of 255
+EDGE_STEP = 2  # grey levels between neighbouring pixels; shadows are smoother than a paper's edge
+MOST_PAPER = 1.25  # times the page's size, when the print is reduced
+
+
+class Outline(NamedTuple):
+    points: np.ndarray  # pixels on the overview
+    closed: bool  # the paper's edges were seen all round
+
+
+def is_empty(overview: Overview) -> bool:
+    lighting = overview.lighting
+    if (lighting > max(DIMMEST_PAPER, lighting.max() / 2)).mean() < LEAST_PAPER:
+        return False
+    printed = cv2.threshold(overview.small_strokes, PRINT_DARKNESS, 255, cv2.THRESH_BINARY)[1]
+    side = max(printed.shape)
+    if cv2.countNonZero(printed) > MOST_PRINT * printed.size + 3 * MOST_STREAKS * side:
+        return False
+    lines = cv2.HoughLinesP(printed, 1, np.pi / 720, side // 8, minLineLength=side / 2.5, maxLineGap=side / 25)
+    for x0, y0, x1, y1 in [] if lines is None else lines.reshape(-1, 4).tolist():
+        cv2.line(printed, (x0, y0), (x1, y1), 0, 6)
+    return cv2.countNonZero(printed) < MOST_PRINT * printed.size
+
+
+def paper_outline(overview: Overview, inside: np.ndarray) -> Outline:
+    """The evenly lit region around a point of the overview."""
+    small = overview.small
+    bare = cv2.blur(cv2.morphologyEx(cv2.blur(small, (3, 3)), cv2.MORPH_CLOSE, box(7)), (3, 3))
+    smooth = cv2.compare(cv2.morphologyEx(bare, cv2.MORPH_GRADIENT, box(3)), float(EDGE_STEP), cv2.CMP_LE)  # type: ignore[call-overload]
+    regions = cv2.findContours(smooth, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    point = tuple(project(np.linalg.inv(overview.to_grey(small)), inside).tolist())
+    around = [
+        line for line in regions if cv2.contourArea(line, True) < 0 and cv2.pointPolygonTest(line, point, False) > 0
+    ]
+    height, width = small.shape
+    frame = np.array([[0, 0], [width, 0], [width, height], [0, height]])
+    region = min(
+        (line for line in around if cv2.contourArea(line) > LEAST_PAPER * small.size),
+        key=cv2.contourArea,
+        default=frame,
+    )
+    left, top, across, down = cv2.boundingRect(region)
+    closed = left > 0 and top > 0 and left + across < width and top + down < height
+    return Outline(project(overview.to_grey(small), region.reshape(-1, 2).astype(float)), closed)
+
+
+def overhang(outline: Outline, homography: np.ndarray, size: tuple[float, float]) -> float:
+    """By how many millimetres a page placed so would be off the paper."""
+    points = project(np.linalg.inv(homography), outline.points)
+    low, high = points.min(axis=0), points.max(axis=0)
+    if outline.closed and (high - low < MOST_PAPER * np.array(size)).all():
+        return float(abs(low + high - size).max() / 2)  # reduced print is centred on its paper
+    return float(max(*low, *(size - high), 0))

@@ -1,0 +1,62 @@
+"""The map from a page's millimetres to an image's pixels."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+DRIFT_STEP_MM = 5.0  # paper bends and feeds unevenly over centimetres, so this grid follows it
+
+
+def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Points (..., 2) through a 3x3 matrix."""
+    return cv2.perspectiveTransform(points.reshape(1, -1, 2), homography).reshape(points.shape)
+
+
+def scaling(x: float, y: float) -> np.ndarray:
+    """From one picture's pixels to those of the same picture resized by these factors."""
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
+def resizing(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    return scaling(target.shape[1] / source.shape[1], target.shape[0] / source.shape[0])
+
+
+def mm_to_pixels(x: float, y: float) -> np.ndarray:
+    """For a picture that spans the page, at these pixels a millimetre."""
+    return np.array([[x, 0, -0.5], [0, y, -0.5], [0, 0, 1]])
+
+
+def corners(x: float, y: float, width: float, height: float) -> np.ndarray:
+    return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], np.float32)
+
+
+def mesh(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
+    """(len(ys), len(xs), 2) points."""
+    return np.stack(np.meshgrid(xs, ys), axis=-1).astype(np.float32)
+
+
+def sample(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """The picture's values at (rows, columns, 2) positions."""
+    return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
+@dataclass(frozen=True)
+class Placement:
+    homography: np.ndarray
+    centre: np.ndarray  # the middle of the cells, mm: where scale and direction are measured
+    drift: np.ndarray | None = None  # (rows, columns, 2) mm by which the paper strays from the homography
+
+    def pixels(self, points: np.ndarray) -> np.ndarray:
+        """Where (rows, columns, 2) float32 page points lie on the image."""
+        if self.drift is not None:
+            points = points + sample(self.drift, points / np.float32(DRIFT_STEP_MM))
+        return project(self.homography, points)
+
+    def then(self, matrix: np.ndarray) -> "Placement":
+        return replace(self, homography=matrix @ self.homography)
+
+    @cached_property
+    def pixels_per_mm(self) -> float:
+        return float(cv2.contourArea(project(self.homography, self.centre + corners(0, 0, 1, 1)))) ** 0.5

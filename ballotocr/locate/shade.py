@@ -1,0 +1,42 @@
+"""How much darker than its paper each pixel of a zone is."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.overview import box, darkness
+from ballotocr.locate.zones import Zone
+
+WIDEST_BLOT_MM = 7.0  # anything wider both ways is shading, unless it is very dark
+DARKEST_SHADING = 0.62  # share of the brightness of the paper nearby
+LEAST_INK = 17  # darkness of 255, above the paper's own grain
+GRAIN_MARGIN = 3.0  # times the spread of the grain
+
+
+class Shade(NamedTuple):
+    """A zone's darkness, from 0 for its paper to 255."""
+
+    dark: np.ndarray
+    floor: int  # anything darker than this is not grain
+
+
+def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
+    """Closing keeps the edges of shaded rows and shadows, where a blur would leave false ink along them."""
+    half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    paper = cv2.morphologyEx(half, cv2.MORPH_CLOSE, box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
+    nearby = cv2.dilate(paper[::4, ::4], box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
+    least = cv2.resize(
+        cv2.convertScaleAbs(nearby, alpha=DARKEST_SHADING), half.shape[::-1], interpolation=cv2.INTER_NEAREST
+    )
+    dark = darkness(grey, cv2.resize(cv2.max(paper, least), grey.shape[::-1]))
+    counts = np.bincount(dark[::5, ::5].ravel(), minlength=256).cumsum()
+    low, middle = np.searchsorted(counts, counts[-1] * np.array([0.16, 0.5]))
+    return Shade(cv2.subtract(dark, float(middle)), round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + 8)))  # type: ignore[call-overload]
+
+
+def straight_lines(dark: np.ndarray, length: int) -> np.ndarray:
+    """What is left of a picture in level and upright runs of this many pixels."""
+    return cv2.max(
+        cv2.morphologyEx(dark, cv2.MORPH_OPEN, box(length, 1)), cv2.morphologyEx(dark, cv2.MORPH_OPEN, box(1, length))
+    )

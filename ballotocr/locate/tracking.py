@@ -1,0 +1,93 @@
+"""Following a blank's print on an image, to a fraction of a millimetre even where the paper is bent."""
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.overview import Overview
+from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, mesh, mm_to_pixels, project
+
+SCALE = 2.0  # pixels a millimetre
+MOST_POINTS = 160
+POINT_SPACING_MM = 7.0
+WINDOW = (15, 15)  # pixels: a few letters
+PYRAMID_LEVELS = 2  # reaches about 8 mm
+STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
+MOST_BEND_MM = 2.0  # by which a point may stray from the homography
+SETTLED_MM = 2.5  # a larger correction warped the print enough to track again
+LEAST_FOLLOWED = 0.62  # share of the points; a torn corner loses a few, half a page or another form most
+MOST_UNLIKE = 0.6  # a window's mean difference, as a share of its mean darkness
+DRIFT_REACH_MM = 11.0  # over which neighbouring points are averaged
+OUTLIER_MM = 0.35  # a point that strays this far from its neighbours counts half
+
+
+class Tracker:
+    def __init__(self, strokes: np.ndarray, size: tuple[float, float]) -> None:
+        """`strokes` is the darkness of the blank's print, spanning `size`."""
+        self._shape = round(size[0] * SCALE), round(size[1] * SCALE)
+        self._to_pixels = mm_to_pixels(self._shape[0] / size[0], self._shape[1] / size[1])
+        self._print = _soften(cv2.resize(strokes, self._shape, interpolation=cv2.INTER_AREA))
+        found = cv2.goodFeaturesToTrack(self._print, MOST_POINTS, 0.03, POINT_SPACING_MM * SCALE, blockSize=7)
+        self._pixels = np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2)
+        if not self.usable:
+            return
+        self._points = project(np.linalg.inv(self._to_pixels), self._pixels)
+        self._windows = tuple(self._pixels[:, ::-1].round().astype(int).T)
+        self._levels = cv2.blur(self._print, WINDOW)[self._windows].clip(1)
+        nodes = mesh(*(np.arange(0, length + DRIFT_STEP_MM, DRIFT_STEP_MM) for length in size))
+        self._node_weights = _nearness(nodes, self._points)
+        self._point_weights = _nearness(self._points, self._points) * (1 - np.eye(len(self._points), dtype=np.float32))
+
+    @property
+    def usable(self) -> bool:
+        """Whether the blank has enough print to follow."""
+        return len(self._pixels) >= 8
+
+    def follow(self, overview: Overview, placement: Placement) -> Placement | None:
+        """The placement corrected, or None where the print is not there."""
+        if not self.usable:
+            return placement
+        for _ in range(3):
+            moved, alike = self._track(overview, placement)
+            if alike.sum() < 8:
+                return None
+            correction = cv2.findHomography(self._points[alike], moved[alike], cv2.RANSAC, MOST_BEND_MM, maxIters=60)[0]
+            if correction is None:
+                return None
+            placement = Placement(placement.homography @ correction, placement.centre)
+            if abs(project(correction, self._points) - self._points).max() < SETTLED_MM:
+                break
+        strays = project(np.linalg.inv(correction), moved) - self._points
+        followed = alike & (np.hypot(*strays.T) < MOST_BEND_MM)
+        if followed.mean() < LEAST_FOLLOWED:
+            return None
+        surprise = np.hypot(*(strays - _average(self._point_weights, strays, followed)).T)
+        drift = _average(self._node_weights, strays, followed / (1 + (surprise / OUTLIER_MM) ** 4))
+        return Placement(placement.homography, placement.centre, drift)
+
+    def _track(self, overview: Overview, placement: Placement) -> tuple[np.ndarray, np.ndarray]:
+        """Where each point is on the page as placed, mm, and whether the print there is alike."""
+        coarse = placement.pixels_per_mm * overview.small.shape[1] / overview.grey.shape[1] < 0.7 * SCALE
+        strokes = overview.strokes if coarse else overview.small_strokes
+        to_mm = np.linalg.inv(self._to_pixels)
+        matrix = np.linalg.inv(overview.to_grey(strokes)) @ placement.homography @ to_mm
+        seen = _soften(cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
+        gain = np.median(cv2.blur(seen, WINDOW)[self._windows] / self._levels)
+        seen = cv2.convertScaleAbs(seen, alpha=1 / max(gain, 0.15))
+        moved, status, errors = cv2.calcOpticalFlowPyrLK(
+            self._print, seen, self._pixels, self._pixels.copy(), winSize=WINDOW, maxLevel=PYRAMID_LEVELS, criteria=STOP
+        )
+        return project(to_mm, moved), (status.ravel() == 1) & (errors.ravel() < MOST_UNLIKE * self._levels)
+
+
+def _soften(picture: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (3, 3), 0)
+
+
+def _nearness(places: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Weights with a long tail, so that a place far from all print follows the nearest."""
+    return (1 + ((places[..., None, :] - points) ** 2).sum(axis=-1) / np.float32(DRIFT_REACH_MM**2)) ** -3
+
+
+def _average(nearness: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    sums = nearness @ (np.column_stack([values, np.ones(len(values))]) * weights[:, None]).astype(np.float32)
+    return sums[..., :2] / sums[..., 2:]

@@ -1,0 +1,108 @@
+"""The parts of a page that are resampled: each an upright rectangle in which the lines found lie as the layout says."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil
+
+import cv2
+import numpy as np
+
+from ballotocr.layout.model import Rect
+from ballotocr.locate.edges import Edges
+from ballotocr.locate.placement import Placement, mesh, sample
+
+NODE_PIXELS = 8  # between the points that are mapped exactly; the rest are interpolated
+NEAREST_EDGES = 4  # that move a node, in each direction
+EDGE_SOFTNESS_MM = 0.7  # a node this near an edge moves with it
+
+
+def grown(rect: Rect, x: float, y: float | None = None) -> Rect:
+    y = x if y is None else y
+    return Rect(rect.x - x, rect.y - y, rect.width + 2 * x, rect.height + 2 * y)
+
+
+def bounds(rects: Iterable[Rect]) -> Rect:
+    lefts, tops, rights, bottoms = zip(*((rect.x, rect.y, rect.right, rect.bottom) for rect in rects), strict=True)
+    return Rect(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
+
+
+def overlap(first: Rect, second: Rect) -> bool:
+    return first.x < second.right and second.x < first.right and first.y < second.bottom and second.y < first.bottom
+
+
+def contains(rect: Rect, point: tuple[float, float]) -> bool:
+    return rect.x <= point[0] <= rect.right and rect.y <= point[1] <= rect.bottom
+
+
+def clusters(rects: Sequence[Rect]) -> list[list[int]]:
+    """The indices of the rectangles, in groups whose bounds do not overlap."""
+    groups: list[tuple[Rect, list[int]]] = []
+    for index, rect in enumerate(rects):
+        members = [index]
+        while met := [group for group in groups if overlap(group[0], rect)]:
+            groups = [group for group in groups if not overlap(group[0], rect)]
+            rect = bounds([rect, *(area for area, _ in met)])
+            members = [member for _, others in met for member in others] + members
+        groups.append((rect, members))
+    return [sorted(members) for _, members in groups]
+
+
+class Zone:
+    def __init__(self, area: Rect, scale: float, edges: Edges | None = None) -> None:
+        """`scale` is in pixels a millimetre. With `edges`, the zone follows the lines found for them."""
+        self.area, self.scale = area, scale
+        columns, rows = (ceil(length * scale / NODE_PIXELS) for length in area[2:])
+        self.shape = rows * NODE_PIXELS, columns * NODE_PIXELS
+        # One more node on each side, since resizing does not extrapolate.
+        xs, ys = ((np.arange(-1, count + 1) + 0.5) * NODE_PIXELS / scale for count in (columns, rows))
+        self._nodes = mesh(area.x + xs, area.y + ys)
+        self._pull = _pull_of_edges(self._nodes, edges) if edges else None
+
+    def pixels(self, placement: Placement, offsets: np.ndarray) -> np.ndarray:
+        """Where each of the zone's pixels lies on the image."""
+        nodes = self._nodes
+        if self._pull:
+            nearest, weights = self._pull
+            nodes = nodes + (offsets.take(nearest) * weights).sum(axis=0)
+        dense = cv2.resize(placement.pixels(nodes), None, fx=NODE_PIXELS, fy=NODE_PIXELS)
+        return dense[NODE_PIXELS:-NODE_PIXELS, NODE_PIXELS:-NODE_PIXELS]
+
+    def resample(self, picture: np.ndarray, placement: Placement, offsets: np.ndarray) -> np.ndarray:
+        return sample(picture, self.pixels(placement, offsets))
+
+    def window(self, rect: Rect) -> tuple[slice, slice]:
+        """The rows and columns that a rectangle covers."""
+        left, top, right, bottom = (
+            max(round((edge - origin) * self.scale), 0)
+            for edge, origin in zip((rect.x, rect.y, rect.right, rect.bottom), self.area[:2] * 2, strict=True)
+        )
+        return slice(top, bottom), slice(left, right)
+
+    def to_mm(self, pixels: np.ndarray) -> np.ndarray:
+        """From (..., 2) columns and rows."""
+        return (pixels + 0.5) / self.scale + self.area[:2]
+
+    def rect(self, left: float, top: float, width: float, height: float) -> Rect:
+        return Rect(
+            self.area.x + left / self.scale, self.area.y + top / self.scale, width / self.scale, height / self.scale
+        )
+
+    def odd_pixels(self, mm: float) -> int:
+        """The size of a kernel that spans this length."""
+        return 2 * round((mm * self.scale - 1) / 2) + 1
+
+
+def _pull_of_edges(nodes: np.ndarray, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
+    """For each node and axis, its nearest edges and their weights: (NEAREST_EDGES, rows, columns, 2) each."""
+    nearest = np.zeros((NEAREST_EDGES, *nodes.shape), np.intp)
+    weights = np.zeros(nearest.shape, np.float32)
+    for axis in (0, 1):
+        candidates = np.flatnonzero(edges.axes == axis)
+        middles, reach = edges.middles[candidates], edges.lengths[candidates] / 4
+        for row, points in enumerate(nodes):
+            apart = abs(points[:, None] - middles)
+            squared = apart[..., axis] ** 2 + (apart[..., 1 - axis] - reach).clip(0) ** 2
+            best = np.argsort(squared, axis=1)[:, :NEAREST_EDGES]
+            pull = 1 / (np.take_along_axis(squared, best, axis=1) + EDGE_SOFTNESS_MM**2)
+            nearest[: best.shape[1], row, :, axis] = candidates[best].T
+            weights[: best.shape[1], row, :, axis] = (pull / pull.sum(axis=1, keepdims=True)).T
+    return nearest, weights
