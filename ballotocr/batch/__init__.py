@@ -1,0 +1,1 @@
+"""Many files, through worker processes, into a count."""

@@ -1,0 +1,85 @@
+"""What a worker does with one file or one page."""
+
+from contextlib import closing
+from pathlib import Path
+
+import cv2
+import msgspec
+
+from ballotocr.batch.messages import Arrival, Contents, Fault, Page, Read, Setup
+from ballotocr.count.originals import path_of
+from ballotocr.intake import refusals
+from ballotocr.intake.decode import open_document
+from ballotocr.intake.document import Document, sheet_id
+from ballotocr.intake.page import BrokenImageError
+from ballotocr.intake.snapshot import UnreadableError, VanishedError, take_snapshot
+from ballotocr.marks.model import Model
+from ballotocr.reader import Reader
+
+
+class Tasks:
+    def __init__(self, setup: Setup) -> None:
+        cv2.setNumThreads(1)
+        self._reader = Reader(setup.forms, Model.from_bytes(setup.model, f"The model {setup.model_name}"))
+        self._last: tuple[str | bytes, Document] | None = None
+
+    def take_in(self, arrival: Arrival) -> Contents | Fault:
+        """Copies a file and identifies its pages. A failure to write the copy is raised: the scan cannot go on."""
+        copy = Path(arrival.scratch)
+        try:
+            digest = take_snapshot(Path(arrival.path), copy)
+        except VanishedError:
+            return Contents("", "", [])
+        except (BrokenImageError, UnreadableError) as error:
+            return Fault(str(error), passing=isinstance(error, UnreadableError))
+        if arrival.keep_in:
+            copy = _moved(copy, path_of(arrival.keep_in, digest))
+        try:
+            with closing(open_document(copy)) as document, refusals.decoding():
+                return Contents(str(copy), digest, document.sheets() or [""])
+        except Exception as error:
+            return Contents(str(copy), digest, [""], _fault(error))
+
+    def read(self, page: Page) -> Read | Fault:
+        try:
+            with refusals.decoding():
+                image = self._document(page.source).page(page.number)
+            sheet = page.sheet or sheet_id(image.grey(max(image.size)).tobytes())
+            return Read(sheet, msgspec.msgpack.encode(self._reader.read(image)))
+        except Exception as error:
+            return _fault(error)
+
+    def extract(self, page: Page) -> Page | Fault | None:
+        """The page as a file of its own, to send to another machine; None where it must be read here."""
+        try:
+            with refusals.decoding():
+                data = self._document(page.source).extract(page.number)
+        except Exception as error:
+            return _fault(error)
+        return Page(data, 1, page.sheet) if data else None
+
+    def _document(self, source: str | bytes) -> Document:
+        """Stays open, since the next page is likely to come from the same file."""
+        if self._last and self._last[0] != source:
+            self._last[1].close()
+            self._last = None
+        self._last = self._last or (source, open_document(Path(source) if isinstance(source, str) else source))
+        return self._last[1]
+
+
+def _moved(copy: Path, destination: Path) -> Path:
+    if destination.exists() and destination.stat().st_size == copy.stat().st_size:
+        copy.unlink()
+        return destination
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    return copy.replace(destination)
+
+
+def _fault(error: Exception) -> Fault:
+    """Whatever goes wrong with one image, the others must still be read."""
+    cause = error.__cause__ or error
+    if isinstance(cause, MemoryError) or (isinstance(cause, cv2.error) and cause.code == cv2.Error.StsNoMem):
+        return Fault(refusals.OUT_OF_MEMORY, passing=True)
+    if isinstance(error, BrokenImageError):
+        return Fault(str(error))
+    return Fault(refusals.FAILED.format(cause=f"{type(error).__name__}: {' '.join(str(error).split())}"))

@@ -1,0 +1,182 @@
+"""Finds the same paper scanned again: from its handwriting, or from a run of sheets that repeats an earlier run."""
+
+import math
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from ballotocr.count import twins_keys
+from ballotocr.count.events import Rescan
+from ballotocr.count.scans import NewSheet
+from ballotocr.count.store import Count
+from ballotocr.count.twins_marks import MARK, Variety, as_marks, evidence, marks_of
+from ballotocr.shapes import READINGS
+
+# Evidence e arises by chance at most once in exp(e) pairs, so a match needs this much more than ln(earlier sheets).
+MARGIN = 14.0
+LEAST_IN_A_RUN = 1.0  # evidence from each sheet of a repeated run
+LONGEST_LOOK_BACK = 16  # sheets
+FEW_MARKS = 5  # a sheet with fewer is also indexed together with the one before it
+CROWDED = 24  # sheets under one key; handwriting that common identifies nothing, and would make searching slow
+
+# A sheet's place is its side's number, shifted left, plus how many marked sheets of that side came before it.
+SCHEMA = (
+    "twin_sheets (place INTEGER PRIMARY KEY, sheet TEXT NOT NULL, marks BLOB NOT NULL, twin INTEGER)",
+    "twin_keys (key INTEGER, ordinal INTEGER, PRIMARY KEY (key, ordinal)) WITHOUT ROWID",
+    "twin_sides (side INTEGER PRIMARY KEY, sheets INTEGER NOT NULL, variety BLOB NOT NULL)",
+)
+
+
+class Indexed(NamedTuple):
+    ordinal: int
+    sheet: str
+    marks: np.ndarray
+    twin: int | None
+
+
+def find_rescans(count: Count, sheets: list[NewSheet]) -> list[Rescan]:
+    """Indexes new sheets, given in the order of scanning. The result does not depend on how they are split into calls."""
+    for table in SCHEMA:
+        count.db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+    by_side = defaultdict(list)
+    for sheet in sheets:
+        by_side[sheet.reading.layout, sheet.reading.page].append(sheet)
+    return [rescan for side, new in by_side.items() for rescan in SideIndex(count, *side).add(new)]
+
+
+class SideIndex:
+    """The marked sheets of one printed side, in the order of scanning."""
+
+    def __init__(self, count: Count, layout: str, page: int) -> None:
+        self._db = count.db
+        self._side = (zlib.crc32(f"{layout} {page}".encode()) >> 1) << 32
+        sizes: dict[tuple[int, int], int] = {}
+        rects = (cell.rect for cell in count.sides[layout, page].cells)
+        self._sizes = [sizes.setdefault((round(rect.width), round(rect.height)), len(sizes) % 256) for rect in rects]
+        stored = self._db.execute("SELECT sheets, variety FROM twin_sides WHERE side = ?", [self._side]).fetchone()
+        self._length, variety = stored or (0, None)
+        self._variety = Variety(min(len(sizes), 256) * len(READINGS), variety)
+        self._twins: dict[int, int] = {}  # of the latest sheets, by ordinal
+
+    def add(self, new: list[NewSheet]) -> Iterator[Rescan]:
+        rows = {sheet.sheet: marks for sheet in new if (marks := marks_of(sheet.reading, self._sizes))}
+        if not rows:
+            return
+        marks = as_marks([row for marks in rows.values() for row in marks])
+        each = np.split(marks, np.cumsum([len(marks) for marks in rows.values()])[:-1])
+        sheets = [Indexed(self._length + i, *sheet, None) for i, sheet in enumerate(zip(rows, each, strict=True))]
+        before = self._load([self._length - 2, self._length - 1])
+        self._db.executemany(
+            "INSERT INTO twin_sheets VALUES (?, ?, ?, NULL)",
+            [(self._side + sheet.ordinal, sheet.sheet, sheet.marks.tobytes()) for sheet in sheets],
+        )
+        candidates = self._look_up(before[-1:] + sheets, first_new=self._length)
+        self._twins |= {sheet.ordinal: sheet.twin for sheet in before if sheet.twin is not None}
+        for sheet in sheets:
+            yield from self._match(sheet, candidates[sheet.ordinal])
+            self._variety.add(sheet.marks)
+        self._length += len(sheets)
+        self._db.execute("REPLACE INTO twin_sides VALUES (?, ?, ?)", (self._side, self._length, bytes(self._variety)))
+
+    def _look_up(self, sheets: list[Indexed], first_new: int) -> dict[int, set[int]]:
+        """Stores the new sheets' keys. Returns, for each, the earlier sheets that share one."""
+        marks = np.frombuffer(b"".join(sheet.marks.tobytes() for sheet in sheets), MARK)
+        keyed = twins_keys.keyed(marks, np.array([len(sheet.marks) for sheet in sheets]))
+        hashes = twins_keys.mark_hashes(marks[keyed], self._side)
+        pairs = [pair for pair in _pairs(sheets) if pair.ordinal >= first_new]
+        candidates: dict[int, set[int]] = defaultdict(set)
+        if not pairs:
+            return candidates
+        keys = twins_keys.pair_keys(hashes[[pair.first for pair in pairs]], hashes[[pair.second for pair in pairs]])
+        self._db.executemany(
+            "INSERT OR IGNORE INTO twin_keys SELECT ?1, ?2 WHERE (SELECT count(*) FROM twin_keys WHERE key = ?1) < ?3",
+            [(key, pair.ordinal, CROWDED) for key, pair in zip(keys[:, 0].tolist(), pairs, strict=True)],
+        )
+        order = keys.argsort(axis=None)  # in order, one search finds the index's pages where the last left them
+        found = self._db.execute(
+            "SELECT wanted.key, ordinal FROM json_each(?) AS wanted CROSS JOIN twin_keys ON twin_keys.key = wanted.value",
+            [msgspec.json.encode(keys.ravel()[order].tolist()).decode()],
+        )
+        asking = (order // keys.shape[1]).tolist()
+        for index, earlier in found:
+            pair = pairs[asking[index]]
+            if earlier < pair.ordinal:
+                # A stack that was turned over meets the two sheets of a key in the other order.
+                candidates[pair.ordinal].update((earlier, earlier - 1) if pair.spans_sheets else (earlier,))
+        return candidates
+
+    def _match(self, sheet: Indexed, candidates: set[int]) -> Iterator[Rescan]:
+        for back in (1, 2):
+            if (twin := self._twins.get(sheet.ordinal - back)) is not None:
+                candidates |= {twin - back, twin + back}
+        others = self._load([ordinal for ordinal in candidates if ordinal < sheet.ordinal]) if candidates else []
+        if not others:
+            return
+        variety = self._variety.between_two()
+        needed = MARGIN + math.log(sheet.ordinal)
+        scores = evidence(sheet.marks, [other.marks for other in others], variety)
+        if (matches := np.flatnonzero(scores >= needed)).size:
+            yield Rescan(sheet.sheet, self._hold(sheet, others[matches[0]]), "handwriting")
+        # Even after a match: the sheets before this one may have had too few marks to be recognised alone.
+        for index in np.argsort(-scores, kind="stable")[:3]:
+            for direction in (1, -1) if scores[index] >= LEAST_IN_A_RUN else ():
+                for later, earlier in self._run(sheet, others[index], direction, variety, needed):
+                    if later.twin is None and later.ordinal not in self._twins:
+                        yield Rescan(later.sheet, self._hold(later, earlier), "sequence")
+
+    def _run(
+        self, sheet: Indexed, twin: Indexed, direction: int, variety: np.ndarray, needed: float
+    ) -> list[tuple[Indexed, Indexed]]:
+        """The pairs of sheets, from this pair back, that repeat an earlier run; none unless the evidence suffices."""
+        run: list[tuple[Indexed, Indexed]] = []
+        total, best, length, misses = 0.0, 0.0, 0, 0
+        for back in range(LONGEST_LOOK_BACK):
+            later, earlier = sheet.ordinal - back, twin.ordinal - direction * back
+            if earlier < 0 or later <= max(earlier, twin.ordinal) or misses > 1:
+                break
+            old, new = self._load([earlier, later])
+            if back and new.twin == earlier:  # the run is known from here back
+                return run
+            score = evidence(new.marks, [old.marks], variety)[0]
+            total += score
+            misses = 0 if score >= LEAST_IN_A_RUN else misses + 1
+            if not misses:
+                run.append((new, old))
+            if total > best:
+                best, length = total, len(run)
+        return run[:length] if best >= needed else []
+
+    def _hold(self, sheet: Indexed, twin: Indexed) -> str:
+        self._twins[sheet.ordinal] = twin.ordinal
+        self._db.execute("UPDATE twin_sheets SET twin = ? WHERE place = ?", (twin.ordinal, self._side + sheet.ordinal))
+        return twin.sheet
+
+    def _load(self, ordinals: Sequence[int]) -> list[Indexed]:
+        places = msgspec.json.encode([self._side + ordinal for ordinal in ordinals if ordinal >= 0]).decode()
+        query = "SELECT * FROM twin_sheets WHERE place IN (SELECT value FROM json_each(?)) ORDER BY place"
+        return [
+            Indexed(place - self._side, sheet, np.frombuffer(marks, MARK), twin)
+            for place, sheet, marks, twin in self._db.execute(query, [places])
+        ]
+
+
+class _Pair(NamedTuple):
+    ordinal: int
+    first: int  # among the keyed marks
+    second: int
+    spans_sheets: bool = False
+
+
+def _pairs(sheets: list[Indexed]) -> Iterator[_Pair]:
+    start, previous = 0, None
+    for sheet in sheets:
+        marks = min(len(sheet.marks), twins_keys.KEYED_MARKS)
+        for index in range(marks if marks > 2 else marks - 1):
+            yield _Pair(sheet.ordinal, start + index, start + (index + 1) % marks)
+        if previous and min(marks, previous) < FEW_MARKS:
+            yield _Pair(sheet.ordinal, start - previous, start, spans_sheets=True)
+        start, previous = start + marks, marks
