@@ -23,6 +23,12 @@ def up_to(most: float) -> click.FloatRange:
     type=click.Choice(["clean", "office", "bitonal", "colour", "rough", "photo", "fax"]),
     help="Sets all the options from --format on.",
 )
+@click.option(
+    "--samples",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="People's marks to draw with, in any form that train-nmf takes. Only the held-out fifth is used.",
+)
 @click.option("--overvotes", type=SHARE, help="Share of contests overvoted.")
 @click.option("--blanks", type=SHARE, help="Share of contests left unmarked.")
 @click.option("--odd-marks", type=SHARE, help="Share of marks that are doodles or cancelled.")
@@ -67,9 +73,15 @@ def command(layout: Path, count: int, out: Path, seed: int, jobs: int | None, pr
 
     from ballotocr.layout.load import load_form
     from ballotocr.paper.simulate import PRESETS, Electorate, write_deck
+    from ballotocr.paper.simulate.handwriting import SampledHandwriting
 
     cv2.setNumThreads(1)
     given = {name: value for name, value in options.items() if value not in (None, ())}
     voting = {name: given.pop(name) for name in ("overvotes", "blanks", "odd_marks") if name in given}
-    write_deck(load_form(layout), count, out, replace(PRESETS[preset], **given), Electorate(**voting), seed, jobs)
+    form = load_form(layout)
+    if samples := given.pop("samples", None):
+        voting["handwriting"] = handwriting = SampledHandwriting(samples)
+        if lacking := handwriting.lacking(form.layout):
+            click.echo(f"The samples hold no held-out {', '.join(lacking)}; those marks are synthetic.", err=True)
+    write_deck(form, count, out, replace(PRESETS[preset], **given), Electorate(**voting), seed, jobs)
     click.echo(f"Wrote the ballots to {out / 'images'} and their true marks to {out / 'truth.csv'}.")

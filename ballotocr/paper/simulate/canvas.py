@@ -1,16 +1,27 @@
 """Rules, shading and text, drawn in millimetres."""
 
+from functools import cache
+from pathlib import Path
+
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ballotocr.layout.model import Rect
+from ballotocr.paper.fonts import font_for
 from ballotocr.paper.simulate.paper import MM_PER_INCH
 
 RULE = 0.3  # mm
 SHADE = 218  # grey level of a shaded row
 FINE_DPI = 500  # drawn at least this finely and then reduced, so that rules fall between pixels
 PADDING = 1.5  # mm between a rule and text
+
+
+@cache
+def _font(path: Path, size: int) -> ImageFont.FreeTypeFont:
+    font = ImageFont.truetype(path, size)
+    font.set_variation_by_name("Regular")
+    return font
 
 
 class Canvas:
@@ -37,9 +48,9 @@ class Canvas:
         size = min(size, 0.8 * box.height / max(len(lines), 1))
         if size < 1 or not lines or box.width <= 2 * PADDING:
             return
-        widest = max(map(ImageFont.load_default(100).getlength, lines)) / 100
+        widest = max(map(_font(font_for(text), 100).getlength, lines)) / 100
         size = min(size, (box.width - 2 * PADDING) / max(widest, 1))
-        font = ImageFont.load_default(max(1, size * self.per_mm))
+        font = _font(font_for(text), max(1, round(size * self.per_mm)))
         x, anchor = (box.centre[0], "mm") if centred or upright else (box.x + PADDING, "lm")
         for index, line in enumerate(lines):
             y = box.centre[1] + 1.25 * size * (index - (len(lines) - 1) / 2)

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import yaml
 from tqdm import tqdm
 
 from ballotocr.errors import UsageError
 from ballotocr.layout.model import Cell, Form, Layout
+from ballotocr.layout.write import dump_layout
 from ballotocr.paper.simulate.conditions import PRESETS, Conditions
 from ballotocr.paper.simulate.files import MULTI_PAGE, SUFFIXES, save
 from ballotocr.paper.simulate.paper import Paper
@@ -105,6 +105,5 @@ def _write_form(form: Form, folder: Path) -> None:
         name = f"blank-{number}{Path(pages[number - 1].blank or '').suffix}"
         (folder / name).write_bytes(picture)
         pages[number - 1] = msgspec.structs.replace(pages[number - 1], blank=name)
-    layout = msgspec.json.decode(msgspec.json.encode(msgspec.structs.replace(form.layout, pages=tuple(pages))))
-    text = yaml.safe_dump(layout, sort_keys=False, allow_unicode=True, default_flow_style=None)
-    (folder / "ballot.yaml").write_text(text, "utf-8")
+    layout = msgspec.structs.replace(form.layout, pages=tuple(pages))
+    (folder / "ballot.yaml").write_text(dump_layout(layout), "utf-8")

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import simplejpeg
 from PIL import Image
 
 SUFFIXES = {"jpeg": ".jpg", "png": ".png", "tiff": ".tif", "pdf": ".pdf"}
@@ -18,14 +17,12 @@ def encode(
     """One file's bytes. TIFF and PDF hold several pages, and store black-and-white ones as Group 4."""
     if file_format not in MULTI_PAGE and len(images) != 1:
         raise ValueError(f"a {file_format} file holds one image, not {len(images)}")
+    file = io.BytesIO()
     if file_format == "jpeg":
-        pixels = np.ascontiguousarray(np.atleast_3d(images[0]))
-        if pixels.shape[2] == 1:
-            return simplejpeg.encode_jpeg(pixels, quality, "gray", "gray")
-        return simplejpeg.encode_jpeg(pixels, quality, "rgb", "420")
+        Image.fromarray(images[0]).save(file, "jpeg", dpi=dpi, quality=quality)
+        return file.getvalue()
     bitonal = all(image.ndim == 2 and not np.any((image > 0) & (image < 255)) for image in images)
     first, *rest = (Image.fromarray(image > 0 if bitonal else image) for image in images)
-    file = io.BytesIO()
     if file_format == "png":
         first.save(file, "png", dpi=dpi, compress_level=1)
     elif file_format == "tiff":

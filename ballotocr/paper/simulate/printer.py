@@ -1,13 +1,12 @@
 """A page of a layout as it leaves the printer: its blank, or else a form drawn around its cells."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterable
 
 import cv2
 import numpy as np
-from PIL import Image
 
+from ballotocr.intake.decode import open_image
 from ballotocr.layout.model import Contest, Form, Layout, Option, Rect
 from ballotocr.paper.simulate.canvas import Canvas
 from ballotocr.paper.simulate.paper import MM_PER_INCH, Paper
@@ -24,8 +23,8 @@ def print_page(form: Form, page: int = 1, dpi: float = 200, shaded_rows: bool = 
     size = form.layout.pages[page - 1].size
     if page not in form.blanks:
         return Paper(_Compositor(form.layout, page, Canvas(size, dpi), shaded_rows).compose(), dpi)
-    blank = np.asarray(Image.open(io.BytesIO(form.blanks[page])).convert("L"))
     width, height = (round(side * dpi / MM_PER_INCH) for side in size)
+    blank = open_image(form.blanks[page]).grey(max(width, height))
     interpolation = cv2.INTER_AREA if width < blank.shape[1] else cv2.INTER_CUBIC
     return Paper(cv2.resize(blank, (width, height), interpolation=interpolation), dpi)
 

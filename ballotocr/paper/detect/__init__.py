@@ -1,0 +1,68 @@
+"""An existing ballot to a draft layout.
+
+file -> scan -> straight sheet -> blank -> survey of its cells -> layout
+   sources   straighten       recover    survey               draft
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from ballotocr.errors import BallotError, UsageError
+from ballotocr.layout.limits import MAX_PAGES
+from ballotocr.layout.load import load_form
+from ballotocr.layout.write import dump_layout
+from ballotocr.paper.detect.draft import Draft, draft_layout
+from ballotocr.paper.detect.picture import numbered_picture
+from ballotocr.paper.detect.recover import sort_into_piles
+from ballotocr.paper.detect.sheet import DPI, Sheet
+from ballotocr.paper.detect.sources import count_pages, scans_in
+from ballotocr.paper.detect.straighten import straighten
+from ballotocr.paper.detect.survey import Survey, survey
+
+HEADER = """\
+Drafted by `ballotocr detect`. Settle every line marked CHECK before you count with it.
+The number after each option is its number in {pictures}."""
+
+
+def survey_files(
+    paths: Sequence[Path], size: tuple[float, float] | None = None, turns: int = 0, all_boxes: bool = False
+) -> list[Survey]:
+    """A survey of each different page in the files. Copies of one page are taken to be marked, and give its blank."""
+    if (pages := sum(map(count_pages, paths))) > MAX_PAGES:
+        raise UsageError(
+            f"The files hold {pages} images, over the limit of {MAX_PAGES}. "
+            "Give each blank page once, or about a dozen marked sheets of each page."
+        )
+    sheets: Iterator[Sheet] = (straighten(scan, size) for path in paths for scan in scans_in(path))
+    surveys = [survey(pile.blank().turned(turns), all_boxes) for pile in sort_into_piles(sheets)]
+    if not any(found.groups for found in surveys):
+        raise BallotError(
+            "No empty table cells, boxes or ovals were found. Give an unmarked ballot, or a dozen marked ones, "
+            "with the whole page in view."
+        )
+    return [found for found in surveys if not found.empty]
+
+
+def write_draft(surveys: list[Survey], out: Path, names: list[str] | None = None) -> tuple[Draft, list[Path]]:
+    """Writes the layout, with each page's blank and numbered picture beside it. Returns the pictures' paths too."""
+    blanks, pictures = (
+        [
+            out.with_name(f"{out.stem}-{kind}{f'-{page + 1}' if len(surveys) > 1 else ''}.png")
+            for page in range(len(surveys))
+        ]
+        for kind in ("blank", "cells")
+    )
+    draft = draft_layout(surveys, out.stem, [blank.name for blank in blanks], names)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    for page, (found, blank, picture) in enumerate(zip(surveys, blanks, pictures, strict=True), 1):
+        Image.fromarray(found.sheet.grey).save(blank, dpi=(DPI, DPI), compress_level=3)
+        numbered_picture(found.sheet.grey, draft.layout, page).save(picture, compress_level=1)
+    header = HEADER.format(pictures=pictures[0].name + (" and the rest" if len(pictures) > 1 else ""))
+    out.write_text(dump_layout(draft.layout, header, draft.notes), "utf-8")
+    try:
+        load_form(out)
+    except UsageError as error:
+        draft.guesses.append(f"The draft cannot be used as it stands. {error}")
+    return draft, pictures

@@ -1,0 +1,87 @@
+"""Print told from paper, and rules told from other print."""
+
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ballotocr.layout.model import Rect
+from ballotocr.paper.detect.sheet import PER_MM, pixels
+
+THICKEST_STROKE = 2.4  # mm; anything wider is shading or a solid
+LIGHT_REACH = 32  # mm: wider than a reference mark, narrower than a shadow
+FAINT = 0.14  # darkness against its surroundings from which a pixel may be part of a rule
+DISTINCT = 0.25  # and from which it is surely print, not show-through
+SOLID = 0.55  # darkness against the paper
+SHORTEST_RULE = 2.4  # mm
+RULE_GAP = 1.2  # mm missing from a broken or dotted rule
+LONG_RULE = 12  # mm: only rules this long are mended, or text would turn into rules
+SPECK = 1.3  # mm: smaller bits are dust or halftone
+
+
+def flattened(grey: np.ndarray) -> np.ndarray:
+    """The page under even light, with white paper."""
+    small = cv2.resize(grey, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
+    reach = pixels(LIGHT_REACH) // 8 | 1
+    light = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((reach, reach))), (3, 3))
+    return cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
+
+
+def window(rect: Rect, grown: float = 0) -> tuple[slice, slice]:
+    """The rows and columns of a rectangle in millimetres."""
+    rows = slice(max(0, pixels(rect.y - grown)), max(0, pixels(rect.bottom + grown)))
+    return rows, slice(max(0, pixels(rect.x - grown)), max(0, pixels(rect.right + grown)))
+
+
+def rect_of(box: tuple[int, ...] | np.ndarray) -> Rect:
+    """A box in pixels, in millimetres."""
+    return Rect(*(float(value) / PER_MM for value in box[:4]))
+
+
+def _along(mask: np.ndarray, operation: int, length: float, axis: int) -> np.ndarray:
+    """Morphology with a line of `length` mm, horizontal for axis 0."""
+    size = pixels(length) | 1
+    return cv2.morphologyEx(mask, operation, np.ones((size, 1) if axis else (1, size)), borderValue=0)
+
+
+class Ink:
+    """Masks of one straight page. Each is uint8, 1 where it holds."""
+
+    def __init__(self, grey: np.ndarray, faint: float = FAINT) -> None:
+        soft = cv2.GaussianBlur(grey, (5, 5), 0.7)
+        reach = pixels(THICKEST_STROKE) | 1
+        surroundings = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((reach, reach)))
+        self.flat = flattened(soft)
+        self.darkness = ~cv2.divide(soft, surroundings, scale=255)
+        self.solid = (self.flat < 255 * (1 - SOLID)).view(np.uint8)
+        self.faint = (self.darkness > 255 * faint).view(np.uint8) | self.solid
+        self.distinct = (self.darkness > 255 * DISTINCT).view(np.uint8) | self.solid
+
+    @cached_property
+    def rules(self) -> tuple[np.ndarray, np.ndarray]:
+        """The horizontal and the vertical rules."""
+
+        def rules_along(axis: int) -> np.ndarray:
+            thin = self.faint - _along(self.faint, cv2.MORPH_OPEN, 0.9, 1 - axis)
+            mended = _along(_along(thin, cv2.MORPH_CLOSE, RULE_GAP, axis), cv2.MORPH_OPEN, LONG_RULE, axis)
+            return _along(self.faint, cv2.MORPH_OPEN, SHORTEST_RULE, axis) | mended
+
+        return rules_along(0), rules_along(1)
+
+    @cached_property
+    def grid(self) -> np.ndarray:
+        """All rules, lengthened a little so that they meet at the corners."""
+        across, down = (_along(rules, cv2.MORPH_DILATE, 0.8, axis) for axis, rules in enumerate(self.rules))
+        return across | down
+
+    def print_in(self, rect: Rect, inset: float = 0) -> Rect | None:
+        """The extent of whatever is printed in an area, dust aside."""
+        rows, columns = window(rect, -inset)
+        if not self.distinct[rows, columns].any():
+            return None
+        stats = cv2.connectedComponentsWithStats(self.distinct[rows, columns])[2][1:, :4]
+        stats = stats[stats[:, 2:].max(axis=1) >= pixels(SPECK)]
+        if not len(stats):
+            return None
+        low, high = stats[:, :2].min(axis=0), (stats[:, :2] + stats[:, 2:]).max(axis=0)
+        return rect_of((low[0] + columns.start, low[1] + rows.start, *(high - low)))
