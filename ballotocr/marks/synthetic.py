@@ -22,7 +22,7 @@ from ballotocr.marks.pen import (
 Rng = np.random.Generator
 
 RETRACED_SHARE = 0.07
-SHORTEST_TICK_ARM = 0.14
+SHORTEST_TICK_ARM = 0.12
 LONGEST_BAR_HOOK = 0.08  # well short of a tick's arm: what lies between the two is for a person to decide
 
 
@@ -36,9 +36,10 @@ def strokes(shape: str, rng: Rng) -> list[np.ndarray]:
 
 
 def _tick(rng: Rng) -> list[Stroke]:
-    rise = rng.uniform(28, 78)
-    opening = rng.uniform(max(38, 92 - rise), min(112, 165 - rise))
+    rise = rng.uniform(25, 84)
+    opening = rng.uniform(max(26, 72 - rise), min(112, 160 - rise))
     arm = rng.uniform(SHORTEST_TICK_ARM, 0.28) if rng.random() < 0.3 else rng.uniform(0.28, 0.7)
+    arm = max(arm, SHORTEST_TICK_ARM / np.sin(np.radians(opening)))  # or it would hide beside the long arm
     start, end = arm * heading(rise + opening), heading(rise)
     down, up = line(start, 0, rng.normal(0, 0.05)), line(0, end, rng.normal(-0.02, 0.035))
     style = rng.random()
@@ -61,8 +62,13 @@ def _circle(rng: Rng) -> list[Stroke]:
     ring = radius * np.exp(1j * angle * rng.choice([-1, 1]))
     if turns > 0.98 and rng.random() < 0.25:  # the pen flies off as it lifts
         ring = np.append(ring, ring[-1] + (ring[-1] - ring[-2]) * rng.uniform(1, 4) * heading(rng.normal(0, 25)))
+    elif turns > 0.98 and rng.random() < 0.15:  # or lands inside the ring
+        ring = np.append(
+            rounded(np.array([ring[0] * rng.uniform(0.35, 0.7) * heading(rng.normal(0, 25)), ring[0], ring[3]])),
+            ring[4:],
+        )
     start = heading(rng.normal(90, 45) if rng.random() < 0.7 else rng.uniform(0, 360))
-    return stretched([ring * start], np.exp(rng.normal(0, 0.22)), rng.normal(0.08, 0.15))
+    return stretched([ring * start], np.exp(rng.normal(-0.04, 0.25)), rng.normal(0.08, 0.15))
 
 
 def _cross(rng: Rng) -> list[Stroke]:
@@ -71,7 +77,23 @@ def _cross(rng: Rng) -> list[Stroke]:
     north_east, south_west = arms[:2] * [1, -1] * heading(rise + lean)
     north_west, south_east = arms[2:] * [1, -1] * heading(180 - rise + lean)
     first, second = line(north_east, south_west, rng.normal(0, 0.04)), line(north_west, south_east, rng.normal(0, 0.04))
-    if rng.random() > 0.14:
+    style = rng.random()
+    if style < 0.04:  # two curves back to back, as in algebra
+        return [
+            rounded(
+                np.array(
+                    [
+                        upper,
+                        0.1 * upper.real + 1j * upper.imag * rng.uniform(0.3, 1.2),
+                        -0.1 * upper.real,
+                        lower.imag * 1j * rng.uniform(0.3, 1.2),
+                        lower,
+                    ]
+                )
+            )
+            for upper, lower in ((north_west, south_west), (north_east, south_east))
+        ]
+    if style > 0.16:
         return [flicked(first, rng, 0.25), flicked(second, rng, 0.25)]
     # The pen stays down between the two lines, which closes a loop on one side.
     first, second = first[:: rng.choice([-1, 1])], second[:: rng.choice([-1, 1])]
@@ -129,6 +151,20 @@ def _overdrawn(rng: Rng) -> list[Stroke]:
     return under + [size * stroke + shift for stroke in over]
 
 
+def _ring_with_more(rng: Rng) -> list[Stroke]:
+    """A face, or some other small thing inside a circle: all that tells it from a vote is a few short strokes."""
+    if rng.random() < 0.3:
+        inside = [rng.uniform(0.3, 0.55) * stroke for stroke in fitted(doodles.glyph(rng))]
+    else:
+        eyes = [
+            line(eye, eye + 1j * rng.uniform(0.01, 0.12)) for eye in rng.uniform(0.09, 0.18) * np.array([-1, 1]) - 0.17j
+        ]
+        half_mouth = rng.uniform(0.1, 0.26)
+        inside = [*eyes, line(-half_mouth, half_mouth, rng.normal(0.05, 0.2)) + 1j * rng.uniform(0.08, 0.2)]
+    shift = scatter(rng, 0.035, 1)
+    return fitted(_circle(rng)) + [stroke + shift for stroke in inside]
+
+
 def _half_tick(rng: Rng) -> list[Stroke]:
     """A tick with a stroke across its long arm, which in China means half right, or a tick taken back."""
     arm, rise = rng.uniform(0.3, 0.55), rng.uniform(35, 60)
@@ -152,9 +188,10 @@ _ODD_KINDS: dict[Callable[[Rng], list[Stroke]], float] = {
     doodles.word: 0.04,
     doodles.scrawl: 0.06,
     doodles.spiral: 0.01,
-    _scribbled_out: 0.2,
+    _ring_with_more: 0.06,
+    _scribbled_out: 0.16,
     _struck_through: 0.1,
-    _overdrawn: 0.15,
+    _overdrawn: 0.13,
     _half_tick: 0.04,
     _side_by_side: 0.03,
     _turned_tick: 0.04,

@@ -67,7 +67,7 @@ def marks_of_count(folder: Path, model: Model, progress: Progress) -> Election:
             progress(done, len(decisions))
     if not any(sample.part == "train" for sample in election.decided):
         raise UsageError(
-            f"{folder} has too few decided marks to learn from ({len(election.decided)}, and some sheets are held out). "
+            f"{folder} has {len(election.decided)} decided marks: too few to learn from, as some are held out. "
             f"Decide more with: ballotocr review {folder}"
         )
     return election

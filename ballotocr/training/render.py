@@ -10,7 +10,7 @@ from ballotocr.marks.tiles import tight
 Rng = np.random.Generator
 
 FINE = 2  # marks are drawn at this many times the crop's resolution, as a scanner sees them before they are reduced
-SIZES = (15, 62)  # crop pixels along a mark's longer side
+SIZES = (16, 64)  # crop pixels along a mark's longer side
 PENS = (0.9, 4.6)  # crop pixels across a stroke
 WIDEST_PEN = 0.17  # of the mark's size: people draw larger with a felt pen
 MARGIN = 6  # crop pixels
@@ -23,7 +23,7 @@ def render(mark: list[np.ndarray] | np.ndarray, shape: str, rng: Rng, mirror: bo
     size = _between(rng, *SIZES)
     pen = min(_between(rng, *PENS), WIDEST_PEN * size)
     hand = _hand(shape, rng) * [-1 if mirror else 1, 1]
-    fine = _redraw(mark, hand, size, rng) if isinstance(mark, np.ndarray) else _draw(mark, hand, size, pen, rng)
+    fine = _redraw(mark, hand, size, pen, rng) if isinstance(mark, np.ndarray) else _draw(mark, hand, size, pen, rng)
     crop = _scan(fine, pen, rng)
     spoiled = _spoil(crop.copy(), shape, rng)
     return tight(spoiled if spoiled.any() else crop)
@@ -64,18 +64,25 @@ def _draw(strokes: list[np.ndarray], hand: np.ndarray, size: float, pen: float, 
     return canvas
 
 
-def _redraw(ink: np.ndarray, hand: np.ndarray, size: float, rng: Rng) -> np.ndarray:
+def _redraw(ink: np.ndarray, hand: np.ndarray, size: float, pen: float, rng: Rng) -> np.ndarray:
     extent = np.abs(hand) @ ink.shape[::-1]
     hand, extent = hand * size / extent.max(), extent * size / extent.max()
     canvas = _canvas(extent)
     shift = np.array(canvas) / 2 - FINE * hand @ ink.shape[::-1] / 2
     fine = cv2.warpAffine(ink, np.column_stack([FINE * hand, shift]), canvas)
-    change = rng.random()
-    if change < 0.25:
-        fine = cv2.dilate(fine, np.ones((3, 3), np.uint8))
-    elif change < 0.55:  # a finer pen: only the middle of each stroke stays
-        fine = cv2.subtract(fine, np.full_like(fine, rng.uniform(0.15, 0.45) * fine.max()))
-    return cv2.convertScaleAbs(fine, alpha=255 / max(int(fine.max()), 1))
+    fine = cv2.convertScaleAbs(fine, alpha=255 / max(int(fine.max()), 1))
+    return _with_pen(fine, pen * FINE) if rng.random() < 0.7 else fine
+
+
+def _with_pen(fine: np.ndarray, pen: float) -> np.ndarray:
+    """Brings strokes towards a width of `pen` pixels, but not so far that their thin ends vanish."""
+    solid = (fine > 100).view(np.uint8)
+    depth = cv2.distanceTransform(solid, cv2.DIST_L2, 3)
+    width = 4 * cv2.mean(depth, solid)[0] - 2
+    if pen > width + 2:
+        return cv2.dilate(fine, np.ones((3, 3), np.uint8))
+    peeled = min((width - pen) / 2, 0.25 * width)
+    return (255 * (depth - peeled).clip(0, 1)).astype(np.uint8) if peeled > 0.5 else fine
 
 
 @cache

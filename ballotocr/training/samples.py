@@ -133,11 +133,12 @@ def _ink(picture: np.ndarray, shape: str) -> np.ndarray | None:
     if darkness.max() < LEAST_CONTRAST:
         return None
     _, pieces, stats, _ = cv2.connectedComponentsWithStats((darkness > 0.35 * darkness.max()).view(np.uint8))
-    left, top, width, height, area = stats.T
+    areas = stats[1:, cv2.CC_STAT_AREA]
     rows, columns = picture.shape
-    on_rim = (top + height < rows / 6) | (top > rows * 5 / 6) | (left + width < columns / 8) | (left > columns * 7 / 8)
-    keep = ~on_rim & (area >= 0.01 * area[1:].max(initial=0))
-    keep[0] = False
+    inside = np.isin(
+        np.arange(1, len(stats)), pieces[rows // 6 : rows - rows // 6, columns // 8 : columns - columns // 8]
+    )
+    keep = np.append(False, (inside | ~inside.any()) & (areas >= 0.01 * areas.max()))  # a tight ring is all rim
     if not keep.any():
         return None
     return tight(darkness * cv2.dilate(keep[pieces].view(np.uint8), np.ones((3, 3), np.uint8)))
