@@ -44,7 +44,9 @@ class Guard:
             environ["SCRIPT_NAME"] = f"/{token}"
             environ["PATH_INFO"] = "/" + path.encode().decode("latin-1")  # as WSGI spells a path
             response = Response.from_app(self.application, environ)
-        response.headers.update(HEADERS)
+        for name, value in HEADERS.items():
+            if name == "Cache-Control" or name not in response.headers:  # a page may bring a policy of its own
+                response.headers[name] = value
         return response(environ, start_response)
 
     def _refusal(self, request: Request, token: str) -> str | None:

@@ -1,0 +1,1 @@
+"""The review page: open questions, their pictures and the answers to them."""

@@ -1,0 +1,80 @@
+// Who is deciding, and what they decided. Requests go one at a time, so each sees the effect of the last.
+
+import { call, fill } from "../shared/page.js";
+import { ask, warn } from "./dialogs.js";
+import { election, t } from "./election.js";
+
+export const session = { who: sessionStorage.getItem("who") };
+let made = []; // this page's decisions, for undoing
+let lastRequest = Promise.resolve();
+let unsaved = 0;
+
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+function inTurn(work) {
+  const done = lastRequest.then(work);
+  lastRequest = done.catch(() => {});
+  return done;
+}
+
+function send(address, body) {
+  return call(`api/${address}${address.includes("?") ? "&" : "?"}language=${election.language}`, body);
+}
+
+/** Resolves to the answer, or to null once the person has been told of a failure. */
+export function request(address, body) {
+  return inTurn(() => send(address, body)).catch((error) => {
+    warn(t("The page could not be updated"), causeOf(error));
+    return null;
+  });
+}
+
+function causeOf(error) {
+  return error.status ? error.message : t("The server does not answer. Check that ballotocr review is still running.");
+}
+
+function say(text) {
+  fill(document.querySelector("#status"), text);
+}
+
+export async function askWho() {
+  const who = await ask(t("Your name"), t("Each decision is recorded with your name and the time."), session.who ?? "");
+  if (who) sessionStorage.setItem("who", (session.who = who));
+}
+
+/** Sends a change, and tells the person how it went. Resolves to the server's reply, or to null. */
+async function change(address, body, done, failed) {
+  try {
+    const reply = await send(address, { ...body, who: session.who });
+    say(done);
+    if (reply.warning) warn(done, reply.warning);
+    return reply;
+  } catch (error) {
+    say(failed);
+    warn(failed, causeOf(error));
+    return null;
+  }
+}
+
+/** Saves answers as one step, and resolves to whether it could. `question` is what undoing the step shows again. */
+export function decide(answers, summary, { correct = false, question = null } = {}) {
+  unsaved += 1;
+  say(t("Saving…"));
+  return inTurn(async () => {
+    const saved = await change("decide", { answers, correct }, t("Saved: {summary}", { summary }), t("Not saved: {summary}", { summary }));
+    if (saved) made.push({ entry: saved.entry, summary, question });
+    unsaved -= 1;
+    return saved !== null;
+  });
+}
+
+/** Undoes a decision, by default this page's latest. Resolves to the question that it had answered, if any. */
+export function undo(decision) {
+  return inTurn(async () => {
+    const { entry, summary, question } = decision ?? made.at(-1) ?? {};
+    if (entry === undefined) return say(t("Nothing to undo here. Earlier decisions are under History."));
+    const undone = await change("undo", { entry }, t("Undone: {summary}", { summary }), t("Not undone: {summary}", { summary }));
+    made = made.filter((mine) => mine.entry !== entry);
+    return undone && question;
+  });
+}

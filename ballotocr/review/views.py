@@ -1,0 +1,90 @@
+"""The count's objects as the page's scripts take them."""
+
+from collections.abc import Iterable
+
+from ballotocr.count.interpret import Question
+from ballotocr.count.sheets import sheet_of
+from ballotocr.count.side import Side
+from ballotocr.count.store import Count
+from ballotocr.language import Language
+from ballotocr.reading import OutsideInk, PageReading
+from ballotocr.review.desks import key_of
+
+Json = dict[str, object]
+
+
+def election_view(count: Count, language: Language) -> Json:
+    return {
+        "title": " / ".join(dict.fromkeys(layout.title or layout.id for layout in count.layouts)),
+        "closed": count.closed,
+        "sides": [_side_view(side) for side in count.sides.values() if side.cells],
+        "language": language.code,
+        "tag": language.tag,
+        "translations": language.page,
+        "responses": language.responses,
+    }
+
+
+def _side_view(side: Side) -> Json:
+    contests = [
+        {
+            "id": contest.id,
+            "title": contest.title or contest.id,
+            "approves": contest.approves,
+            "meanings": contest.meanings,
+            "unmarked": contest.unmarked,
+            "voiding": contest.voiding,
+        }
+        for contest in (block.contest for block in side.blocks)
+    ]
+    cells = [
+        {
+            "index": index,
+            "contest": contest.id,
+            "option": option.name,
+            "column": column,
+            "rect": rect,
+            "write_in": option.write_in,
+        }
+        for index, (contest, option, column, rect) in enumerate(side.cells)
+    ]
+    size = side.layout.pages[side.page - 1].size
+    return {"layout": side.layout.id, "page": side.page, "size": size, "contests": contests, "cells": cells}
+
+
+def sheet_views(count: Count, sheets: Iterable[str]) -> dict[str, Json]:
+    return {sheet: _sheet_view(count, sheet) for sheet in set(sheets)}
+
+
+def _sheet_view(count: Count, name: str) -> Json:
+    sheet = sheet_of(count, name)
+    reading = sheet.outcome if isinstance(sheet.outcome, PageReading) else None
+    read_as = reading and (reading.layout, reading.page)
+    side = (sheet.layout.id, sheet.page) if sheet.layout else read_as
+    if side != read_as:  # a person entered it as another page
+        reading = None
+    return {
+        "id": name,
+        "file": sheet.file,
+        "number": sheet.number,
+        "side": side,
+        "located": reading is not None,
+        "marks": [cell.mark for cell in sheet.cells],
+        "guesses": [cell.best_guess for cell in reading.cells] if reading else [],
+        "ink": [{"contest": ink.contest, "option": ink.option, "area": ink.area} for ink in _stray_ink(reading)],
+    }
+
+
+def _stray_ink(reading: PageReading | None) -> list[OutsideInk]:
+    return [ink for ink in reading.outside_ink if ink.kind == "stray"] if reading else []
+
+
+def questions_view(count: Count, questions: list[Question], language: Language) -> Json:
+    sheets = [sheet for question in questions for sheet in (question.sheet, question.twin) if sheet]
+    return {
+        "questions": [
+            question._asdict() | {"key": key_of(question), "sentence": language.sentence(question.sentence)}
+            for question in questions
+        ],
+        "sheets": sheet_views(count, sheets),
+    }
