@@ -1,5 +1,6 @@
 """One run of `scan`. Nothing heavy is imported or started until there is a new file."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -17,7 +18,7 @@ from ballotocr.count.events import ModelUsed
 from ballotocr.count.results import Result
 from ballotocr.count.scans import Added, known_files, knows
 from ballotocr.count.store import DATABASE, Count, digest_of, scan_lock
-from ballotocr.errors import UsageError
+from ballotocr.errors import BallotError, UsageError
 from ballotocr.export.files import write_files
 from ballotocr.intake.folders import InputFile, Search
 from ballotocr.layout.load import load_forms
@@ -25,6 +26,7 @@ from ballotocr.layout.model import Form
 from ballotocr.marks import EMBEDDED
 
 SCRATCH = "incoming"  # in the count: copies of the files being read
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 PAGED_SUFFIXES = (".tif", ".tiff", ".pdf")
 
 
@@ -61,11 +63,17 @@ def scan(options: Options, watcher: Watcher) -> tuple[Result, Result]:
         files = search.run(options.images)
         for error in search.unlisted:
             watcher.unlisted(error)
-        before = write_files(count)  # the last run may have been killed before it wrote them
-        if not files:
-            return before, before
-        _read_files(count, files, options, watcher)
-        return before, write_files(count)
+        try:
+            before = write_files(count)  # the last run may have been killed before it wrote them
+            if not files:
+                return before, before
+            _read_files(count, files, options, watcher)
+            return before, write_files(count)
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            advice = "Nothing is lost: make room on the disk, then run it again"
+            raise BallotError(f"cannot write to {options.folder} ({error.strerror}). {advice}") from None
 
 
 def _read_files(count: Count, files: list[InputFile], options: Options, watcher: Watcher) -> None:

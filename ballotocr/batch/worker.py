@@ -19,10 +19,13 @@ TRIES = 3  # on its own, before an image is blamed: a worker may be killed while
 STARTS = 5
 START_SECONDS = 120
 KILLED = -9  # by a person, or by the kernel when memory runs out
-ENVIRONMENT = dict.fromkeys(
-    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENCV_FOR_THREADS_NUM"),
-    "1",
-)
+ENVIRONMENT = {
+    # The cores are taken by workers; threads on top of them only contend.
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    # glibc would hand each page's arrays back to the kernel, and fault them in again for the next page.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(48 << 20),
+}
 
 
 class _LostError(Exception):

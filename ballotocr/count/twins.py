@@ -39,7 +39,7 @@ class Indexed(NamedTuple):
 
 
 def find_rescans(count: Count, sheets: list[NewSheet]) -> list[Rescan]:
-    """Indexes new sheets, given in the order of scanning. The result does not depend on how they are split into calls."""
+    """Indexes new sheets, given in the order of scanning. How they are split into calls changes nothing."""
     for table in SCHEMA:
         count.db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
     by_side = defaultdict(list)
@@ -98,7 +98,7 @@ class SideIndex:
         )
         order = keys.argsort(axis=None)  # in order, one search finds the index's pages where the last left them
         found = self._db.execute(
-            "SELECT wanted.key, ordinal FROM json_each(?) AS wanted CROSS JOIN twin_keys ON twin_keys.key = wanted.value",
+            "SELECT wanted.key, ordinal FROM json_each(?) AS wanted CROSS JOIN twin_keys ON twin_keys.key = value",
             [msgspec.json.encode(keys.ravel()[order].tolist()).decode()],
         )
         asking = (order // keys.shape[1]).tolist()

@@ -1,8 +1,11 @@
 """One image, as the reader sees it."""
 
-from typing import Protocol
+from __future__ import annotations
 
-import numpy as np
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:  # a scan with nothing new must not wait for numpy
+    import numpy as np
 
 
 class PageImage(Protocol):
