@@ -27,6 +27,10 @@ def print_result(result: Result, batches: bool = False) -> None:
     click.echo("\n\n".join(sections))
 
 
+def print_batches(result: Result) -> None:
+    click.echo("\n\n".join([_summary(result.total), _batches(result), "\n".join(_notes(result))]).rstrip())
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
@@ -38,9 +42,9 @@ def _figures(record: Batch | ContestResult, names: tuple[str, ...]) -> str:
 
 
 def _summary(total: Batch) -> str:
-    if not total.images:
-        return "Zero report: nothing has been scanned, and every total is 0."
     expected = "" if total.expected is None else f" of {total.expected} expected"
+    if not total.images:
+        return f"Zero report: 0 ballots{expected}. Nothing has been scanned, and every total is 0."
     return f"{counted(total.ballots, 'ballot')}{expected}. {counted(total.images, 'image')}: {_figures(total, STATES)}."
 
 

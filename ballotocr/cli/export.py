@@ -1,10 +1,12 @@
 import pkgutil
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from ballotocr.cli._count import count_argument
+from ballotocr.errors import UsageError
 
 EXPORTS = {
     "marks": "listings:marks",
@@ -19,7 +21,8 @@ EXPORTS = {
 @click.command()
 @click.argument("what", metavar="WHAT", type=click.Choice(list(EXPORTS)))
 @count_argument
-def command(what: str, folder: Path) -> None:
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file instead.")
+def command(what: str, folder: Path, out: Path | None) -> None:
     """Write the details of a count to standard output.
 
     \b
@@ -30,10 +33,22 @@ def command(what: str, folder: Path) -> None:
       cvr            cast vote records (NIST SP 1500-103 JSON)
       arlo-manifest  the ballot manifest for an Arlo audit (CSV)
       arlo-tallies   the batch tallies for an Arlo audit (CSV)
-    """
-    from ballotocr.count.store import Count
 
+    With --out, CSV starts with a byte-order mark. Spreadsheets and Arlo need it to show names that are not ASCII.
+    """
+    from ballotocr.count.store import DATABASE, Count
+    from ballotocr.export.files import FILES
+    from ballotocr.export.spreadsheet import BYTE_ORDER_MARK
+
+    if out and out.resolve().parent == folder.resolve() and out.name.startswith((DATABASE, *FILES)):
+        raise UsageError(f"{out} is one of the count's own files; give --out another name")
     export = pkgutil.resolve_name(f"ballotocr.export.{EXPORTS[what]}")
-    with Count.open(folder) as count, count.snapshot():
-        sys.stdout.buffer.writelines(text.encode() for text in export(count))
-        sys.stdout.buffer.flush()
+    with (
+        Count.open(folder) as count,
+        count.snapshot(),
+        out.open("wb") if out else nullcontext(sys.stdout.buffer) as file,
+    ):
+        if out and what != "cvr":
+            file.write(BYTE_ORDER_MARK.encode())
+        file.writelines(text.encode() for text in export(count))
+        file.flush()

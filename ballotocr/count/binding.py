@@ -69,6 +69,12 @@ def adopt(count: Count, forms: Sequence[Form], who: str | None = None) -> list[s
                 )
             changes += [f"{name}: {difference.text}" for difference in found]
         if changes:
+            given = {form.layout.id for form in forms}
+            if given - count.forms.keys() and (left_out := count.forms.keys() - given):
+                raise LayoutError(
+                    f"to add a style, also give --layout for {' and '.join(sorted(left_out))}: each style is checked"
+                    " against the others"
+                )
             adopted = (count.forms | {form.layout.id: form for form in forms}).values()
             require_agreement([form.layout for form in adopted])
             record(count, Bound(tuple(count.put(form) for form in adopted), tuple(changes)), who)
@@ -84,7 +90,7 @@ def require_agreement(layouts: Sequence[Layout]) -> None:
         for contest in layout.contests:
             style, other = first.setdefault(contest.id, (layout, contest))
             place = f"contest {contest.id}: "
-            found = list(compare_keys(place, other, contest, but={"title", "page", "target", "options", "marks"}))
+            found = list(compare_keys(place, other, contest, but={"title", "page", "target", "options"}))
             own = {key for key in ("eligible", "quorum") if getattr(contest, key)}
             found += compare_keys(place, style, layout, but={"id", "title", "pages", "contests", "issued"} | own)
             withdrawn = {option.name: option.withdrawn for option in other.options}

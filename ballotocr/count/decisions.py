@@ -1,6 +1,5 @@
 """People's decisions: checking and recording them, taking them back, and looking them up."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,15 +7,15 @@ from msgspec.structs import replace
 
 from ballotocr.count.events import Answer, Decided, Enter, Ink, Mark, Reject, Twin, Undone, Void, WriteIn, subject
 from ballotocr.count.log import record
+from ballotocr.count.names import Spellings, tidy, write_in_names
 from ballotocr.count.settle import answers_on, decode_answer
 from ballotocr.count.sheets import standing_of
 from ballotocr.count.side import Side
 from ballotocr.count.store import Count
-from ballotocr.count.totals import running_totals
 from ballotocr.errors import BallotError, UsageError
 from ballotocr.shapes import READINGS
 
-LONGEST_TEXT = 500  # characters in a name or a reason
+__all__ = ["AlreadyDecided", "Decision", "decide", "decided_marks", "history", "undo", "write_in_names"]
 
 
 class AlreadyDecided(BallotError):
@@ -60,27 +59,13 @@ def undo(count: Count, entry: int, who: str) -> None:
         record(count, Undone(entry), who)
 
 
-def tidy(text: str, what: str, required: bool = True) -> str:
-    text = " ".join(unicodedata.normalize("NFC", text).split())
-    if required and not text:
-        raise UsageError(f"say {what}")
-    if len(text) > LONGEST_TEXT:
-        raise UsageError(f"{what} is longer than {LONGEST_TEXT} characters; shorten it")
-    return text
-
-
-def name_key(name: str) -> str:
-    """Equal for two ways of typing one name."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
 class Checker:
     """Refuses an answer that does not fit its sheet, and tidies the text in one that does."""
 
     def __init__(self, count: Count) -> None:
         self.count, self.sides = count, count.sides
         self.entered: dict[str, Side | None] = {}  # by earlier answers of the same decision
-        self.spellings: dict[str, dict[str, str]] = {}
+        self.spellings = Spellings(count)
 
     def check(self, answer: Answer) -> Answer:
         standing = standing_of(self.count, answer.sheet)
@@ -118,16 +103,10 @@ class Checker:
             if not any(row.span.start == answer.cell for block in side.blocks for row in block.write_ins):
                 raise UsageError(f"cell {answer.cell} does not start a write-in line")
             name = tidy(answer.name, "the name", required=False)
-            return replace(answer, name=self._spelling(side.cells[answer.cell].contest.id, name))
+            return replace(answer, name=self.spellings.of(side.cells[answer.cell].contest.id, name))
         elif not any(block.contest.id == answer.contest for block in side.blocks):
             raise UsageError(f"this sheet has no contest {answer.contest}")
         return answer
-
-    def _spelling(self, contest: str, name: str) -> str:
-        """The first spelling of a name stands, so that case or spacing cannot split its votes."""
-        if contest not in self.spellings:
-            self.spellings[contest] = {name_key(known): known for known in write_in_names(self.count, contest)}
-        return self.spellings[contest].setdefault(name_key(name), name)
 
 
 def _require_first(count: Count, answer: Answer) -> None:
@@ -151,15 +130,6 @@ def history(count: Count, who: str | None = None, limit: int = 20, sheet: str | 
             Decision(entry, at, name, [decode_answer(answer) for (answer,) in count.db.execute(parts, [entry])])
             for entry, at, name in count.db.execute(query, wanted | {"limit": limit}).fetchall()
         ]
-
-
-def write_in_names(count: Count, contest: str) -> list[str]:
-    """Names to pick from: those written in so far, commonest first, then the printed ones."""
-    with count.snapshot():
-        written = [key[2] for key, _ in running_totals(count).most_common() if key[:2] == ("name", contest)]
-        contests = [each for layout in count.layouts for each in layout.contests if each.id == contest]
-    printed = [option.name for each in contests for option in each.options if not option.write_in]
-    return list(dict.fromkeys(written + printed))
 
 
 def decided_marks(count: Count) -> Iterator[tuple[str, int, str]]:

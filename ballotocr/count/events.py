@@ -114,6 +114,7 @@ class Scanned(Record, frozen=True):
     model: ModelUsed
     images: tuple[Sighting, ...]
     cleared: tuple[int, ...] = ()  # entries of files that were still being written
+    moved: tuple[tuple[int, str], ...] = ()  # images whose file is now at another path
 
 
 class Suspected(Record, frozen=True):
@@ -129,9 +130,10 @@ class Undone(Record, frozen=True):
 
 
 class Disputed(Record, frozen=True):
-    """Stations that were merged gave these answers to the same questions."""
+    """Stations that were merged disagree on these subjects."""
 
-    answers: tuple[Answer, ...]
+    sheet: str
+    subjects: tuple[str, ...]
 
 
 class Withdrawn(Record, frozen=True):

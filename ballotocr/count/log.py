@@ -1,6 +1,7 @@
 """The one way to change a count: an event is added to the log and applied to the tables, in one transaction."""
 
 import getpass
+from collections.abc import Sequence
 from datetime import datetime
 
 import msgspec
@@ -42,12 +43,11 @@ def apply(count: Count, number: int, entry: Entry) -> None:
                 "INSERT OR IGNORE INTO rescans VALUES (?, ?, ?)", map(msgspec.structs.astuple, event.rescans)
             )
             settle(count, (rescan.sheet for rescan in event.rescans))
-        case events.Decided() | events.Disputed():
-            for answer in event.answers:
-                text = msgspec.json.encode(answer).decode() if isinstance(event, events.Decided) else None
-                row = (number, entry.at, entry.who, answer.sheet, subject(answer), text)
-                db.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", row)
-            settle(count, (answer.sheet for answer in event.answers))
+        case events.Decided():
+            given = [(answer.sheet, subject(answer), msgspec.json.encode(answer).decode()) for answer in event.answers]
+            _add_decisions(count, number, entry, given)
+        case events.Disputed():
+            _add_decisions(count, number, entry, [(event.sheet, about, None) for about in event.subjects])
         case events.Undone():
             sheets = _column(count, "SELECT sheet FROM decisions WHERE entry = ?", event.entry)
             db.execute("DELETE FROM decisions WHERE entry = ?", [event.entry])
@@ -78,6 +78,7 @@ def _bind(count: Count, event: events.Bound) -> None:
 def _add_images(count: Count, event: events.Scanned) -> None:
     db = count.db
     count.set("models", count.setting("models", dict[str, str], {}) | {event.model.digest: event.model.name})
+    db.executemany("UPDATE images SET path = ?2 WHERE id = ?1", event.moved)
     changed = []
     for image in event.cleared:
         changed += _column(count, "SELECT sheet FROM images WHERE id = ?", image)
@@ -92,6 +93,12 @@ def _add_images(count: Count, event: events.Scanned) -> None:
         [(s.sheet, s.path, s.number, s.file, s.batch, s.original, s.unfinished) for s in event.images],
     )
     settle(count, changed + [seen.sheet for seen in event.images])
+
+
+def _add_decisions(count: Count, number: int, entry: Entry, rows: Sequence[tuple[str, str, str | None]]) -> None:
+    stamped = [(number, entry.at, entry.who, *row) for row in rows]
+    count.db.executemany("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", stamped)
+    settle(count, (sheet for sheet, _, _ in rows))
 
 
 def _column(count: Count, query: str, value: object) -> list[str]:

@@ -11,8 +11,6 @@ from ballotocr.count.store import Count
 from ballotocr.count.totals import decode_standing
 from ballotocr.reading import Outcome, PageReading
 
-AT_PLACE = "WHERE sheet = ? AND path = ? AND number = ?"
-
 
 class ScannedImage(NamedTuple):
     number: int
@@ -75,7 +73,7 @@ def unfinished(count: Count, path: str | None = None) -> list[Unfinished]:
         "SELECT id, images.path, number, original, size FROM images"
         " LEFT JOIN files ON files.path = CAST(images.path AS BLOB) WHERE unfinished"
     )
-    rows = count.db.execute(f"{query} AND images.path = ?", [_text(path)]) if path else count.db.execute(query)
+    rows = count.db.execute(f"{query} AND images.path = ?", [path_text(path)]) if path else count.db.execute(query)
     return [Unfinished(*row) for row in rows]
 
 
@@ -85,49 +83,79 @@ def record_scan(
     """Adds the files in one transaction, and returns the images that had not been reported before."""
     with count.writing():
         count.require_open()
-        readings: dict[str, Outcome] = {}
-        new: dict[tuple[str, str, int], Sighting] = {}
-        still_withdrawn = []
-        cleared = tuple(entry for file in files for entry in file.clears)
+        arrivals = Arrivals(count, cleared=tuple(entry for file in files for entry in file.clears))
         for file in files:
-            path, name, batch = _text(file.path), _text(file.name), _text(file.batch)
-            for number, sheet, outcome, half_written in file.images:
-                digest = ""
-                if outcome is not None and sheet not in readings and not knows(count, sheet):
-                    readings[sheet], digest = outcome, count.put(outcome)
-                place = sheet, path, number
-                seen = Sighting(path, name, number, batch, sheet, file.digest, digest, half_written)
-                before = count.db.execute(f"SELECT id, withdrawn FROM images {AT_PLACE}", place).fetchone()
-                if digest or not before or before[0] in cleared:
-                    new.setdefault(place, seen)
-                elif before[1] is not None:
-                    still_withdrawn.append(seen)
-        if new or cleared:
-            record(count, Scanned(model, tuple(new.values()), cleared))
+            arrivals.add(file)
+        if arrivals.new or arrivals.cleared or arrivals.moved:
+            record(count, Scanned(model, tuple(arrivals.new.values()), arrivals.cleared, tuple(arrivals.moved.items())))
         if find_rescans:
-            hold_rescans(count, readings, find_rescans)
+            hold_rescans(count, search_rescans(count, arrivals.outcomes, find_rescans))
         stamps = [(os.fsencode(file.path), file.size, file.mtime_ns) for file in files if file.complete]
         count.db.executemany("REPLACE INTO files VALUES (?, ?, ?)", stamps)
-        return [_report(count, seen) for seen in (*new.values(), *still_withdrawn)]
+        return [_report(count, seen) for seen in (*arrivals.new.values(), *arrivals.still_withdrawn)]
 
 
-def hold_rescans(count: Count, outcomes: dict[str, Outcome], find_rescans: RescanFinder) -> None:
-    """Looks for earlier scans of newly stored sheets. Of each pair, the later sheet is held."""
+class Arrivals:
+    """Sorts scanned images into those that are new, those that have only moved and those seen before."""
 
-    def place(sheet: str) -> tuple[int, str, str]:
-        return count.db.execute("SELECT id, sheet, batch FROM sheets WHERE sheet = ?", [sheet]).fetchone()
+    def __init__(self, count: Count, cleared: tuple[int, ...]) -> None:
+        self.count, self.cleared = count, cleared
+        self.outcomes: dict[str, Outcome] = {}
+        self.new: dict[tuple[str, str, int], Sighting] = {}
+        self.moved: dict[int, str] = {}
+        self.still_withdrawn: list[Sighting] = []
 
-    sheets = [NewSheet(*place(sheet), read) for sheet, read in outcomes.items() if isinstance(read, PageReading)]
-    rescans = []
-    for rescan in find_rescans(count, sheets) if sheets else ():
-        earlier, later = sorted((rescan.sheet, rescan.twin), key=place)
-        rescans.append(Rescan(later, earlier, rescan.evidence))
-    if rescans:
-        record(count, Suspected(tuple(rescans)))
+    def add(self, file: ScannedFile) -> None:
+        path, name, batch = path_text(file.path), path_text(file.name), path_text(file.batch)
+        for number, sheet, outcome, half_written in file.images:
+            digest = ""
+            if outcome is not None and sheet not in self.outcomes and not knows(self.count, sheet):
+                self.outcomes[sheet], digest = outcome, self.count.put(outcome)
+            seen = Sighting(path, name, number, batch, sheet, file.digest, digest, half_written)
+            if digest or not self._recognise(seen):
+                self.new.setdefault((sheet, path, number), seen)
+
+    def _recognise(self, seen: Sighting) -> bool:
+        """Whether the count has this very image: at this path, or at one where there is no longer a file."""
+        query = "SELECT id, path, original, withdrawn FROM images WHERE sheet = ? AND number = ? ORDER BY path != ?, id"
+        for image, path, original, withdrawn in self.count.db.execute(query, (seen.sheet, seen.number, seen.path)):
+            if image in self.cleared or image in self.moved:
+                continue
+            if path != seen.path:
+                if original != seen.original or os.path.lexists(path):
+                    continue
+                self.moved[image] = seen.path
+            if withdrawn is not None:
+                self.still_withdrawn.append(seen)
+            return True
+        return False
+
+
+def search_rescans(count: Count, outcomes: dict[str, Outcome], find_rescans: RescanFinder) -> Iterable[Rescan]:
+    sheets = [NewSheet(*_place(count, name), read) for name, read in outcomes.items() if isinstance(read, PageReading)]
+    return find_rescans(count, sheets) if sheets else ()
+
+
+def hold_rescans(count: Count, rescans: Iterable[Rescan]) -> None:
+    """Of each pair, the later sheet is held."""
+    pairs = [Rescan(*later_first(count, rescan.sheet, rescan.twin), rescan.evidence) for rescan in rescans]
+    if pairs:
+        record(count, Suspected(tuple(pairs)))
+
+
+def later_first(count: Count, sheet: str, twin: str) -> tuple[str, str]:
+    return (sheet, twin) if _place(count, sheet) > _place(count, twin) else (twin, sheet)
+
+
+def _place(count: Count, sheet: str) -> tuple[int, str, str]:
+    return count.db.execute("SELECT id, sheet, batch FROM sheets WHERE sheet = ?", [sheet]).fetchone()
 
 
 def _report(count: Count, seen: Sighting) -> Added:
-    query = f"SELECT images.id = image, withdrawn, sheets.id, standing FROM images JOIN sheets USING (sheet) {AT_PLACE}"
+    query = (
+        "SELECT images.id = image, withdrawn, sheets.id, standing FROM images JOIN sheets USING (sheet)"
+        " WHERE sheet = ? AND path = ? AND number = ?"
+    )
     first, withdrawn, serial, stored = count.db.execute(query, (seen.sheet, seen.path, seen.number)).fetchone()
     standing = decode_standing(stored)
     status, state, reason = image_status(standing, first, withdrawn)
@@ -139,6 +167,6 @@ def _report(count: Count, seen: Sighting) -> Added:
     )
 
 
-def _text(name: str) -> str:
+def path_text(name: str) -> str:
     """A file name may hold bytes that are not UTF-8, which neither SQLite nor JSON takes as text."""
     return os.fsencode(name).decode("utf-8", "backslashreplace")

@@ -192,3 +192,11 @@ def scan_lock(folder: Path) -> Iterator[None]:
         raise CountBusyError(f"another process holds the count {folder}; try again when it has finished") from None
     with held:
         yield
+
+
+def is_scanning(folder: Path) -> bool:
+    try:
+        with scan_lock(folder):
+            return False
+    except CountBusyError:
+        return True

@@ -1,12 +1,15 @@
 """The CSV files that stand in a count's folder."""
 
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from ballotocr.count.results import Result, result_of
-from ballotocr.count.store import Count
+from ballotocr.count.store import Count, is_scanning
 from ballotocr.export.spreadsheet import BYTE_ORDER_MARK, Row, csv_text
+
+LOOKS, CATCHING_UP = 3, 0.1  # seconds between looks: the files follow a decision by a few milliseconds
 
 
 def tally_rows(result: Result) -> Iterator[Row]:
@@ -46,6 +49,16 @@ def stale_files(result: Result, folder: Path) -> dict[Path, bytes]:
     """The files that are missing or do not show this result, with what each should hold."""
     due = {folder / name: (BYTE_ORDER_MARK + csv_text(rows(result))).encode() for name, rows in FILES.items()}
     return {path: data for path, data in due.items() if not path.is_file() or path.read_bytes() != data}
+
+
+def altered_files(count: Count) -> list[Path]:
+    """Files that do not show the count's result. During a scan they lag behind it, and are not judged."""
+    for _ in range(LOOKS):
+        stale = [path for path in stale_files(result_of(count), count.folder) if path.exists()]
+        if not stale or is_scanning(count.folder):
+            return []
+        time.sleep(CATCHING_UP)
+    return stale
 
 
 def write_result(result: Result, folder: Path) -> None:

@@ -1,0 +1,197 @@
+"""Adding up the counts of several stations, by building one count that holds all their sheets and decisions."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import combinations, groupby, islice
+from operator import itemgetter
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ballotocr.count import events
+from ballotocr.count.binding import start
+from ballotocr.count.conflicts import View, conflicts
+from ballotocr.count.differences import differences, listed
+from ballotocr.count.log import record
+from ballotocr.count.names import Spellings
+from ballotocr.count.reconcile import loose_name
+from ballotocr.count.replica import Replica
+from ballotocr.count.results import Result, result_of
+from ballotocr.count.scans import hold_rescans, later_first, search_rescans
+from ballotocr.count.settle import answers_on, decode_answer, decode_outcome
+from ballotocr.count.sheets import reading_of, sheet_of, standing_of
+from ballotocr.count.store import Count, digest_of
+from ballotocr.count.twins import find_rescans
+from ballotocr.errors import LayoutError
+from ballotocr.layout.model import Form
+from ballotocr.reading import Outcome, PageReading
+
+SHEETS_PER_ENTRY = 500  # bounds memory, and the length of a line in the log
+
+Stations = dict[str, Count]
+
+
+@contextmanager
+def open_stations(folders: Sequence[Path]) -> Iterator[Stations]:
+    """Each as it stands now, under its folder's name, or its path where names repeat."""
+    folders = list({folder.resolve(): folder for folder in folders}.values())
+    names = [folder.resolve().name for folder in folders]
+    if len(set(names)) < len(names):
+        names = [folder.as_posix() for folder in folders]
+    with ExitStack() as stack:
+        stations = {
+            name: stack.enter_context(Count.open(folder)) for name, folder in sorted(zip(names, folders, strict=True))
+        }
+        for count in stations.values():
+            stack.enter_context(count.snapshot())
+        yield stations
+
+
+def merged_result(folders: Sequence[Path]) -> Result:
+    with open_stations(folders) as stations, Replica(list(stations.values())) as target:
+        merge(stations, target)
+        result = result_of(target)
+        settled = not result.total.pending and not any(problem.error for problem in result.problems)
+        if settled and all(count.closed for count in stations.values()):
+            result.status = "final"
+        # The merged log is stamped with the time, so its own digest would differ on every run.
+        result.digest = digest_of("".join(sorted(count.digest for count in stations.values())).encode())
+    return result
+
+
+def merge(stations: Stations, target: Replica, who: str | None = None) -> None:
+    with target.writing():
+        start(target, _common_forms(stations), who)
+        record(target, events.Merged({name: count.digest for name, count in stations.items()}), who)
+        merger = Merger(stations, target, who)
+        for name in stations:
+            merger.add_images(name)
+        for name in stations:
+            merger.add_decisions(name)
+        merger.dispute()
+        merger.add_manifests()
+
+
+def _common_forms(stations: Stations) -> list[Form]:
+    forms: dict[str, Form] = {}
+    contests = {name: {c.id for layout in count.layouts for c in layout.contests} for name, count in stations.items()}
+    for name, count in stations.items():
+        if len(stations) > 1 and all(contests[name].isdisjoint(contests[other]) for other in stations if other != name):
+            raise LayoutError(f"{name} has no contest in common with the other counts; is it of the same election?")
+        for style, form in count.forms.items():
+            if found := differences(forms.setdefault(style, form), form):
+                raise LayoutError(
+                    f"the layout {style} of {name} is not the one that the other counts have:{listed(found)}\n"
+                    "Only counts of the same layout add up. `ballotocr adopt` brings titles and rules into line."
+                )
+    return list(forms.values())
+
+
+class Merger:
+    def __init__(self, stations: Stations, target: Count, who: str | None) -> None:
+        self.stations, self.target, self.who = stations, target, who
+        self.spellings = Spellings(target)
+        self.twin_answers: dict[tuple[str, str], set[bool]] = {}
+        query = "SELECT DISTINCT batch FROM images"
+        self.batch_names = Counter(batch for count in stations.values() for (batch,) in count.db.execute(query))
+
+    def _batch(self, station: str, batch: str) -> str:
+        return f"{station}/{batch}" if self.batch_names[batch] > 1 else batch
+
+    def add_images(self, station: str) -> None:
+        """Withdrawn images go first, since withdrawing takes all that a batch holds at the time."""
+        count = self.stations[station]
+        models = count.setting("models", dict[str, str], {})
+        rows = count.db.execute(
+            "SELECT withdrawn, model, path, file, number, images.batch, sheet, original, outcome"
+            " FROM images JOIN sheets USING (sheet) ORDER BY withdrawn IS NULL, images.id"
+        )
+        for (withdrawn, model), group in groupby(rows, itemgetter(0, 1)):
+            batches = set()
+            while chunk := list(islice(group, SHEETS_PER_ENTRY)):
+                outcomes: dict[str, Outcome] = {}
+                images = []
+                for _, _, path, file, number, batch, sheet, original, digest in chunk:
+                    batches.add(batch := self._batch(station, batch))
+                    taken = sheet not in outcomes and self._improves(sheet, digest, outcomes)
+                    where = f"{station}:{path}", file, number, batch
+                    images.append(events.Sighting(*where, sheet, original, digest if taken else "", False))
+                record(self.target, events.Scanned(events.ModelUsed(models[model], model), tuple(images)), self.who)
+                hold_rescans(self.target, search_rescans(self.target, outcomes, find_rescans))
+            for batch in sorted(batches) if withdrawn is not None else ():
+                record(self.target, events.Withdrawn(batch, withdrawn), self.who)
+        hold_rescans(self.target, [events.Rescan(*row) for row in count.db.execute("SELECT * FROM rescans")])
+
+    def _improves(self, sheet: str, digest: str, outcomes: dict[str, Outcome]) -> bool:
+        """Takes the outcome of a new sheet, or a reading of one that another station could not read."""
+        outcome = decode_outcome(self.target.blob(digest))
+        known = self.target.db.execute("SELECT 1 FROM sheets WHERE sheet = ?", [sheet]).fetchone()
+        if known and (isinstance(reading_of(self.target, sheet), PageReading) or not isinstance(outcome, PageReading)):
+            return False
+        outcomes[sheet] = outcome
+        return True
+
+    def add_decisions(self, station: str) -> None:
+        rows = self.stations[station].db.execute(
+            "SELECT entry, at, who, sheet, subject, answer FROM decisions JOIN sheets USING (sheet)"
+            " WHERE state NOT IN ('gone', 'withdrawn') ORDER BY decisions.id"
+        )
+        twins: dict[tuple[str, str], bool] = {}
+        for (_, at, who), group in groupby(rows, itemgetter(0, 1, 2)):
+            answers = []
+            for *_, sheet, subject, text in group:
+                if text is None:
+                    record(self.target, events.Disputed(sheet, (subject,)), who, at)
+                    continue
+                match answer := decode_answer(text):
+                    case events.Twin():
+                        pair = later_first(self.target, sheet, answer.twin)
+                        twins[pair], answer = answer.same, events.Twin(*pair, answer.same)
+                    case events.WriteIn():
+                        answer = self._respelled(self.stations[station], answer)
+                answers.append(answer)
+            if answers:
+                record(self.target, events.Decided(tuple(answers)), who, at)
+        for pair, same in twins.items():
+            self.twin_answers.setdefault(pair, set()).add(same)
+
+    def _respelled(self, count: Count, answer: events.WriteIn) -> events.WriteIn:
+        cells = sheet_of(count, answer.sheet).cells
+        if answer.cell >= len(cells):  # the sheet has since been rejected, or entered as another side
+            return answer
+        return replace(answer, name=self.spellings.of(cells[answer.cell].cell.contest.id, answer.name))
+
+    def dispute(self) -> None:
+        for (sheet, twin), answers in self.twin_answers.items():
+            if len(answers) > 1:
+                record(self.target, events.Disputed(sheet, (f"twin:{twin}",)), self.who)
+        sides = self.target.sides
+        for (sheet,) in self.target.db.execute(
+            "SELECT sheet FROM images GROUP BY sheet HAVING count(*) > 1"
+        ).fetchall():
+            views = [view for count in self.stations.values() if (view := _view(count, sheet))]
+            if subjects := set().union(*(conflicts(one, other, sides) for one, other in combinations(views, 2))):
+                record(self.target, events.Disputed(sheet, tuple(sorted(subjects))), self.who)
+
+    def add_manifests(self) -> None:
+        """Stations may each hold the whole manifest; the one that scanned a batch has the say."""
+        scanned, awaited = {}, {}
+        for station, count in self.stations.items():
+            for batch in result_of(count).batches:
+                if batch.expected is not None and batch.images:
+                    scanned[self._batch(station, batch.name)] = batch.expected
+                elif batch.expected is not None:
+                    awaited[loose_name(batch.name)] = batch.name, batch.expected
+        for name in scanned:
+            awaited.pop(loose_name(name), None)
+        if scanned or awaited:
+            record(self.target, events.Expected(dict(awaited.values()) | scanned), self.who)
+
+
+def _view(count: Count, sheet: str) -> View | None:
+    query = "SELECT 1 FROM sheets WHERE sheet = ? AND state NOT IN ('gone', 'withdrawn')"
+    if not count.db.execute(query, [sheet]).fetchone():
+        return None
+    answers = {about: answer for about, answer in answers_on(count, sheet).items() if not about.startswith("twin:")}
+    return View(standing_of(count, sheet).verdict, answers)
