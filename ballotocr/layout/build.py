@@ -81,6 +81,8 @@ def _first_that_suits(kind: Any, node: Node, place: Place) -> Any:
     members = _parts(kind)[1]
     if node.null and types.NoneType in members:
         return None
+    if len(members) == 2 and members[1] is types.NoneType:
+        return _build(members[0], node, place)
     for member in members:
         try:
             return _build(member, node, place)

@@ -1,14 +1,13 @@
 """Layout files to validated layouts."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from ballotocr.layout.ambiguity import Side, orientation_mistakes, sides_of, twin_mistakes
 from ballotocr.layout.build import build
 from ballotocr.layout.checks import content_mistakes
 from ballotocr.layout.geometry import geometry_mistakes
-from ballotocr.layout.model import Contest, Form, Layout
-from ballotocr.layout.rules import ContestRules
+from ballotocr.layout.model import Form, Layout
 from ballotocr.layout.source import Mistake, Source
 from ballotocr.layout.table import expand_tables
 
@@ -21,7 +20,6 @@ def load_forms(paths: Iterable[Path]) -> list[Form]:
     """The ballot styles of one count. A style given twice is taken once."""
     forms: list[Form] = []
     sides: list[Side] = []
-    contests: dict[str, tuple[Contest, Path]] = {}
     for path in paths:
         source = Source.read(path)
         form = form_from(source, path.parent)
@@ -29,10 +27,10 @@ def load_forms(paths: Iterable[Path]) -> list[Form]:
             continue
         if forms:
             source.refuse(twin_mistakes(sides_of(form, source.name), sides))
-            source.refuse(_disagreements(form.layout, contests))
+        if any(other.layout.id == form.layout.id for other in forms):
+            source.refuse([Mistake(("id",), f'another style is also "{form.layout.id}"; give each style its own id')])
         forms.append(form)
         sides += sides_of(form, source.name)
-        contests = {contest.id: (contest, path) for contest in form.layout.contests} | contests
     return forms
 
 
@@ -80,13 +78,3 @@ def _checked_layout(source: Source) -> Layout:
     source.refuse(content_mistakes(layout))
     source.refuse(geometry_mistakes(layout))
     return layout
-
-
-def _disagreements(layout: Layout, earlier: dict[str, tuple[Contest, Path]]) -> Iterator[Mistake]:
-    """Contests with the same id add up, so they must be decided alike. Only the way to mark them may differ."""
-    for index, contest in enumerate(layout.contests):
-        twin, path = earlier.get(contest.id, (contest, None))
-        for key in ContestRules.__struct_fields__:
-            if key != "marks" and getattr(contest, key) != getattr(twin, key):
-                fix = "make them agree, or give the contests different ids"
-                yield Mistake(("contests", index, key), f"`{key}` differs from this contest's in {path}; {fix}")

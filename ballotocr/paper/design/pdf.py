@@ -1,7 +1,9 @@
-"""Drawings to a vector PDF with its fonts embedded, and a PDF to pictures of its pages."""
+"""Drawings to a vector PDF with its fonts embedded, and a PDF to pictures of its pages.
+
+Not for two threads at once: reportlab keeps its fonts in one register, and PDFium is not thread-safe.
+"""
 
 import io
-import threading
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,40 +22,37 @@ from ballotocr.paper.fonts import face_of
 Fonts = dict[tuple[Path, bool], TTFont]  # by file and boldness
 
 BLANK_DPI = 200
-# reportlab keeps its fonts in one register, and PDFium must not be entered by two threads.
-PDF_LOCK = threading.Lock()
 
 
 def write_pdf(drawings: list[Drawing], size: tuple[float, float], title: str) -> bytes:
     fonts, file = _embedded_fonts(drawings), io.BytesIO()
-    with PDF_LOCK:
-        try:
-            for font in fonts.values():
-                pdfmetrics.registerFont(font)
-            # Without an initial font of our own, every page would name Helvetica, which is not embedded.
-            initial = next(iter(fonts.values())).fontName
-            canvas = Canvas(file, (size[0] * mm, size[1] * mm), invariant=True, initialFontName=initial)
-            canvas.setTitle(title)
-            canvas.setCreator("ballotocr")
-            canvas.setViewerPreference("PrintScaling", "None")
-            for drawing in drawings:
-                canvas.translate(0, size[1] * mm)
-                for item in drawing.items:
-                    if isinstance(item, Box):
-                        _draw_box(canvas, item)
-                    else:
-                        _draw_text(canvas, item, drawing, fonts)
-                canvas.showPage()
-            canvas.save()
-        finally:
-            for font in fonts.values():
-                font.unregister()
+    try:
+        for font in fonts.values():
+            pdfmetrics.registerFont(font)
+        # Without an initial font of our own, every page would name Helvetica, which is not embedded.
+        initial = next(iter(fonts.values())).fontName
+        canvas = Canvas(file, (size[0] * mm, size[1] * mm), invariant=True, initialFontName=initial)
+        canvas.setTitle(title)
+        canvas.setCreator("ballotocr")
+        canvas.setViewerPreference("PrintScaling", "None")
+        for drawing in drawings:
+            canvas.translate(0, size[1] * mm)
+            for item in drawing.items:
+                if isinstance(item, Box):
+                    _draw_box(canvas, item)
+                else:
+                    _draw_text(canvas, item, drawing, fonts)
+            canvas.showPage()
+        canvas.save()
+    finally:
+        for font in fonts.values():
+            font.unregister()
     return file.getvalue()
 
 
 def page_picture(pdf: bytes, number: int, dpi: float = BLANK_DPI) -> bytes:
     """One page as a grey PNG."""
-    with PDF_LOCK, pypdfium2.PdfDocument(pdf) as document:
+    with pypdfium2.PdfDocument(pdf) as document:
         picture = document[number - 1].render(scale=dpi / 72, grayscale=True).to_pil().copy()
     file = io.BytesIO()
     picture.save(file, "PNG", dpi=(dpi, dpi), compress_level=3)

@@ -1,0 +1,1 @@
+"""The visual editor: a local page for a layout or an election."""

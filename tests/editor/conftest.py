@@ -1,0 +1,1 @@
+from tests.chromium import browser, open_page, served  # noqa: F401
