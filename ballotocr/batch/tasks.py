@@ -44,7 +44,7 @@ class Tasks:
         try:
             with refusals.decoding():
                 image = self._document(page.source).page(page.number)
-            sheet = page.sheet or sheet_id(image.grey(max(image.size)).tobytes())
+            sheet = page.sheet or sheet_id([image.grey(max(image.size)).tobytes()])
             return Read(sheet, msgspec.msgpack.encode(self._reader.read(image)))
         except Exception as error:
             return _fault(error)

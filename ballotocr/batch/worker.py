@@ -38,7 +38,7 @@ class Worker:
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._stopped = False
+        self._stopped = self._ready = False
         self._launch()
 
     def start(self) -> None:

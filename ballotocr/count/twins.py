@@ -58,12 +58,12 @@ class SideIndex:
         rects = (cell.rect for cell in count.sides[layout, page].cells)
         self._sizes = [sizes.setdefault((round(rect.width), round(rect.height)), len(sizes) % 256) for rect in rects]
         stored = self._db.execute("SELECT sheets, variety FROM twin_sides WHERE side = ?", [self._side]).fetchone()
-        self._length, variety = stored or (0, None)
-        self._variety = Variety(min(len(sizes), 256) * len(READINGS), variety)
+        self._length: int = stored[0] if stored else 0
+        self._variety = Variety(min(len(sizes), 256) * len(READINGS), stored and stored[1])
         self._twins: dict[int, int] = {}  # of the latest sheets, by ordinal
 
     def add(self, new: list[NewSheet]) -> Iterator[Rescan]:
-        rows = {sheet.sheet: marks for sheet in new if (marks := marks_of(sheet.reading, self._sizes))}
+        rows = {sheet.sheet: found for sheet in new if (found := marks_of(sheet.reading, self._sizes))}
         if not rows:
             return
         marks = as_marks([row for marks in rows.values() for row in marks])

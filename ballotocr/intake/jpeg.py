@@ -55,7 +55,7 @@ def jpeg_id(data: bytes) -> str:
         is_fill = data[start + 1] == 0xFF
         start += 1 if is_fill else 2 + int.from_bytes(data[start + 2 : start + 4], "big")
     end = data.find(END_OF_IMAGE, start)
-    return sheet_id(memoryview(data)[start:end]) if end > start else ""
+    return sheet_id([memoryview(data)[start:end]]) if end > start else ""
 
 
 def _without_padding(data: bytes) -> bytes:

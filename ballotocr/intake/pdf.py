@@ -16,7 +16,7 @@ from ballotocr.intake.document import Document, Source, open_source
 from ballotocr.intake.page import BrokenImageError, PageImage
 from ballotocr.intake.pdf_images import check_image, embedded_picture, image_id, images_on
 from ballotocr.intake.pdf_placement import has_layers, whole_page_scan
-from ballotocr.intake.picture import Pixels
+from ballotocr.intake.picture import decoded
 
 TAIL_BYTES = 1024  # the end marker may come this early
 BYTES_PER_OPENING = 16_000_000  # PDFium holds every stream that it has read until the document is closed
@@ -61,7 +61,7 @@ class PdfFile(Document):
             side = max(page.get_size())
             longest = max([side * RENDER_DPI / 72, *(max(image.get_px_size()) for image in images)])
             with closing(page.render(min(longest, MOST_RENDERED_PIXELS) / side, rev_byteorder=True)) as bitmap:
-                return Pixels(np.array(bitmap.to_numpy()))
+                return decoded(np.array(bitmap.to_numpy()))
 
     def extract(self, number: int) -> bytes | None:
         with self._loaded(number) as page:

@@ -13,10 +13,10 @@ from ballotocr.intake.jpeg import Jpeg, jpeg_id
 from ballotocr.intake.libtiff import decode_strictly
 from ballotocr.intake.page import BrokenImageError
 from ballotocr.intake.pdf_placement import Scan
-from ballotocr.intake.picture import Picture, Pixels
+from ballotocr.intake.picture import Picture, decoded
 from ballotocr.intake.raster import open_with_pillow
 from ballotocr.intake.refusals import damaged
-from ballotocr.intake.tiff import Tag, one_page_tiff
+from ballotocr.intake.tiff_page import CodedPage, Tag
 
 PIXEL_BITS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 # Group 4; Group 3 in one and in two dimensions; run lengths with each row starting on a byte.
@@ -30,7 +30,7 @@ def images_on(page: pdfium.PdfPage) -> list[pdfium.PdfImage]:
 
 def image_id(image: pdfium.PdfImage) -> str:
     """A JPEG has the same id inside a PDF as in a file of its own."""
-    return jpeg_id(_coded(image)) if _coding(image) == "DCTDecode" else sheet_id(memoryview(image.get_data()))
+    return jpeg_id(_coded(image)) if _coding(image) == "DCTDecode" else sheet_id([memoryview(image.get_data())])
 
 
 def embedded_picture(scan: Scan) -> Picture | None:
@@ -41,13 +41,13 @@ def embedded_picture(scan: Scan) -> Picture | None:
         case "DCTDecode":
             return Jpeg(_coded(image), orientation, dpi)
         case "CCITTFaxDecode":
-            return Pixels(_fax(image), orientation, dpi)
+            return decoded(_fax(image), orientation, dpi)
     check_image(image)
     with closing(image.get_bitmap()) as bitmap:
         pixels = bitmap.to_numpy()
         if bitmap.mode not in ("L", "BGR"):
             return None
-        return Pixels(
+        return decoded(
             np.array(pixels.reshape(pixels.shape[:2]) if bitmap.mode == "L" else pixels[:, :, ::-1]), orientation, dpi
         )
 
@@ -104,7 +104,7 @@ def _fax(image: pdfium.PdfImage) -> np.ndarray:
     for coding in FAX_CODINGS:
         tags = {Tag.ImageWidth: width, Tag.ImageLength: height, Tag.PhotometricInterpretation: 0, **coding}
         try:
-            return decode_strictly(one_page_tiff(tags, {Tag.StripOffsets: [_coded(image)]}), colour=False)
+            return decode_strictly(bytes(CodedPage(tags, {Tag.StripOffsets: [_coded(image)]})), colour=False)
         except BrokenImageError as fault:
             faults.append(fault)
     raise faults[0]

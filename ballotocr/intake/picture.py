@@ -1,6 +1,7 @@
 """What every format shares: choosing a reduction, square pixels, turning upright, and decoding only once."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 
 import cv2
 import numpy as np
@@ -66,16 +67,39 @@ class Picture(ABC):
         return cv2.flip(pixels, 1) if self._mirrored else pixels
 
 
-class Pixels(Picture):
-    """A grey or RGB array that is already decoded."""
+class Bands(Picture):
+    """A format with no reduced decoding, shrunk a band of rows at a time: a colour page at 600 dpi takes 105 MB."""
 
-    def __init__(self, pixels: np.ndarray, orientation: int = 1, dpi: tuple[float, float] = (1, 1)) -> None:
-        super().__init__((pixels.shape[1], pixels.shape[0]), pixels.ndim == 3, orientation, dpi)
-        self._full_size = pixels
+    def __init__(
+        self,
+        bands: Callable[[], Iterable[np.ndarray]],
+        stored_size: tuple[int, int],
+        has_colour: bool,
+        orientation: int = 1,
+        dpi: tuple[float, float] = (1, 1),
+    ) -> None:
+        """`bands` gives grey or RGB rows at full size, from the top."""
+        super().__init__(stored_size, has_colour, orientation, dpi)
+        self._bands = bands
 
     def decode(self, factor: int, colour: bool) -> np.ndarray:
-        pixels = self._full_size
-        if factor > 1:
-            # A scale, and not a size, keeps OpenCV on its fast path when a side does not divide evenly.
-            pixels = cv2.resize(pixels, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
-        return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if self.has_colour and not colour else pixels
+        parts, left_over = [], None
+        for band in self._bands():
+            rows = band if left_over is None else np.concatenate([left_over, band])
+            whole = len(rows) // factor * factor
+            if whole:
+                parts.append(_shrunk(rows[:whole], factor, colour))
+            left_over = rows[whole:].copy() if whole < len(rows) else None
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def decoded(pixels: np.ndarray, orientation: int = 1, dpi: tuple[float, float] = (1, 1)) -> Picture:
+    """A picture of a grey or RGB array."""
+    return Bands(lambda: [pixels], (pixels.shape[1], pixels.shape[0]), pixels.ndim == 3, orientation, dpi)
+
+
+def _shrunk(pixels: np.ndarray, factor: int, colour: bool) -> np.ndarray:
+    if factor > 1:
+        # A scale, and not a size, keeps OpenCV on its fast path when the width does not divide evenly.
+        pixels = cv2.resize(pixels, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 and not colour else pixels

@@ -1,77 +1,93 @@
-"""Formats with no reduced decoding: decoded once by Pillow, then shrunk."""
+"""PNG, BMP, WebP, HEIC and PNM: files of one picture, which is decoded at full size and then shrunk."""
 
 import io
+import os
+from collections.abc import Iterator
+from functools import partial
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from ballotocr.intake import refusals
-from ballotocr.intake.document import Document, sheet_id
+from ballotocr.intake import limits, refusals
+from ballotocr.intake.document import Document, Source, bytes_of, open_source, sheet_id
 from ballotocr.intake.page import BrokenImageError
-from ballotocr.intake.picture import Picture
+from ballotocr.intake.picture import Bands, Picture, decoded
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for the operator
-BAND_ROWS = 128  # of the result, converted at a time: a second copy of a 600 dpi colour page would take 140 MB
+BAND_ROWS = 240  # divides by every usual reduction
+BLOCK_BYTES = 1 << 20
 PNG_END = b"IEND\xaeB`\x82"
 
 
-class Raster(Picture):
-    def __init__(self, image: Image.Image, orientation: int = 1, dpi: tuple[float, float] = (1, 1)) -> None:
-        super().__init__(image.size, Image.getmodebase(image.mode) != "L" or image.mode == "P", orientation, dpi)
-        self._image = image
-
-    def decode(self, factor: int, colour: bool) -> np.ndarray:
-        width, height = self.stored_size
-        step = BAND_ROWS * factor
-        bands = (self._image.crop((0, top, width, min(top + step, height))) for top in range(0, height, step))
-        return np.concatenate([_on_white(band).reduce(factor).convert("RGB" if colour else "L") for band in bands])
-
-
 class RasterFile(Document):
-    def __init__(self, data: bytes, kind: str) -> None:
-        self._data, self._kind = data, kind
+    def __init__(self, source: Source, kind: str) -> None:
+        self._source, self._kind = source, kind
 
     def sheets(self) -> list[str]:
-        return [sheet_id(self._data)]
+        with open_source(self._source) as file:
+            return [sheet_id(iter(partial(file.read, BLOCK_BYTES), b""))]
 
-    def page(self, number: int) -> Raster:
-        image = open_with_pillow(self._data, self._kind)
-        if (pictures := getattr(image, "n_frames", 1)) > 1:
-            raise BrokenImageError(refusals.SEVERAL_PICTURES.format(pictures=pictures))
-        # Asking a PNG for tags that are not in its header would decode it before its size is checked.
-        orientation = image.getexif().get(ExifTags.Base.Orientation, 1) if image.info.get("exif") else 1
-        raster = Raster(image, orientation, image.info.get("dpi", (1, 1)))
-        if self._kind == "PNG":
-            self._check_png()
-        if self._kind == "BMP" and len(self._data) < int.from_bytes(self._data[2:6], "little"):
-            raise refusals.damaged("the BMP is shorter than its header says")
-        return raster
+    def page(self, number: int) -> Picture:
+        with open_with_pillow(self._source, self._kind) as image:
+            limits.check_pixels(*image.size)
+            if (pictures := getattr(image, "n_frames", 1)) > 1:
+                raise BrokenImageError(refusals.SEVERAL_PICTURES.format(pictures=pictures))
+            self._require_whole()
+            if self._kind == "WEBP" and not image.has_transparency_data:
+                return decoded(_opaque_webp(bytes_of(self._source)))
+            image.load()
+            orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+        return Bands(
+            partial(bands_of, image), image.size, has_colour(image), orientation, image.info.get("dpi", (1, 1))
+        )
 
     def extract(self, number: int) -> bytes:
-        return self._data
+        return bytes_of(self._source)
 
-    def _check_png(self) -> None:
-        """Decoding alone skips the checksums, and takes a file that lacks its last bytes."""
-        if self._data.rfind(PNG_END) < 0:
-            raise refusals.damaged("the PNG has no end")
-        open_with_pillow(self._data, "PNG").verify()
+    def _require_whole(self) -> None:
+        """Decoding takes a file that lacks its last few bytes, which would be another sheet once it had them."""
+        with open_source(self._source) as file:
+            stated, size = int.from_bytes(file.read(6)[2:], "little"), file.seek(0, os.SEEK_END)
+            file.seek(max(0, size - BLOCK_BYTES))
+            if (self._kind == "BMP" and size < stated) or (self._kind == "PNG" and file.read().rfind(PNG_END) < 0):
+                raise refusals.damaged("the file ends early")
+        if self._kind == "PNG":
+            with open_with_pillow(self._source, "PNG") as image:
+                image.verify()  # its checksums, which decoding skips
 
 
-def open_with_pillow(data: bytes, kind: str) -> Image.Image:
+def open_with_pillow(source: Source, kind: str) -> Image.Image:
     if kind == "HEIF":
         import pi_heif  # slow to import
 
         pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False, decode_threads=1)
     try:
-        return Image.open(io.BytesIO(data), formats=[kind])
+        return Image.open(io.BytesIO(source) if isinstance(source, bytes) else source, formats=[kind])
     except UnidentifiedImageError:
         raise refusals.damaged("its header cannot be read") from None
 
 
-def _on_white(image: Image.Image) -> Image.Image:
-    """In 8-bit grey or RGB, with paper behind whatever is transparent."""
-    if image.mode.startswith("I"):
-        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode in ("L", "RGB") else image.convert("L" if image.mode == "1" else "RGB")
+def has_colour(image: Image.Image) -> bool:
+    return Image.getmodebase(image.mode) != "L"
+
+
+def bands_of(image: Image.Image) -> Iterator[np.ndarray]:
+    """In 8-bit grey or RGB, with white paper behind whatever is transparent."""
+    mode = "RGB" if has_colour(image) else "L"
+    for top in range(0, image.height, BAND_ROWS):
+        band = image.crop((0, top, image.width, min(top + BAND_ROWS, image.height)))
+        if band.mode.startswith("I"):
+            yield (np.asarray(band) >> 8).astype(np.uint8)
+            continue
+        if band.has_transparency_data:
+            band = Image.alpha_composite(Image.new("RGBA", band.size, "white"), band.convert("RGBA"))
+        yield np.asarray(band if band.mode == mode else band.convert(mode))
+
+
+def _opaque_webp(data: bytes) -> np.ndarray:
+    """Upright. Pillow would hold four copies of the picture."""
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
+    if pixels is None:
+        raise refusals.damaged("its pixels cannot be decoded")
+    return pixels

@@ -2,23 +2,17 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
-from PIL import ExifTags
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
 
 from ballotocr.intake import limits
 from ballotocr.intake.document import Document, Source, open_source, sheet_id
-from ballotocr.intake.libtiff import decode_strictly
 from ballotocr.intake.page import BrokenImageError, PageImage
-from ballotocr.intake.picture import Pixels
-from ballotocr.intake.raster import Raster, open_with_pillow
 from ballotocr.intake.refusals import damaged
+from ballotocr.intake.tiff_page import DATA_TAGS, Chunks, CodedPage, Tag
 
-Tag = ExifTags.Base
-FAX_OR_JPEG = (2, 3, 4, 6, 7)  # values of Tag.Compression
 CODING_TAGS = (
     *(Tag.ImageWidth, Tag.ImageLength, Tag.BitsPerSample, Tag.SamplesPerPixel, Tag.ExtraSamples, Tag.SampleFormat),
     *(Tag.Compression, Tag.FillOrder, Tag.Predictor, Tag.T4Options, Tag.T6Options, Tag.JPEGTables, Tag.JPEGProc),
@@ -26,15 +20,6 @@ CODING_TAGS = (
     *(Tag.ReferenceBlackWhite, Tag.PlanarConfiguration, Tag.RowsPerStrip, Tag.TileWidth, Tag.TileLength),
 )
 PLACING_TAGS = (Tag.Orientation, Tag.XResolution, Tag.YResolution)
-# The tags that point at coded data, each with the tag that holds the lengths.
-DATA_TAGS = {
-    Tag.StripOffsets: Tag.StripByteCounts,
-    Tag.TileOffsets: Tag.TileByteCounts,
-    Tag.JpegIFOffset: Tag.JpegIFByteCount,
-}
-HEADERS = {b"II": b"II*\0\x08\0\0\0", b"MM": b"MM\0*\0\0\0\x08"}
-
-Chunks = dict[ExifTags.Base, list[bytes]]
 
 
 class TiffFile(Document):
@@ -52,16 +37,13 @@ class TiffFile(Document):
     def page(self, number: int) -> PageImage:
         tags = self._tags(number)
         limits.check_pixels(tags[Tag.ImageWidth], tags[Tag.ImageLength])
-        data = one_page_tiff(_only(tags, CODING_TAGS), self._chunks(tags), tags.prefix)
-        orientation = tags.get(Tag.Orientation, 1)
+        page = CodedPage(_only(tags, CODING_TAGS), self._chunks(tags), tags.prefix)
         dpi = float(tags.get(Tag.XResolution, 0)), float(tags.get(Tag.YResolution, 0))
-        if tags.get(Tag.Compression) in FAX_OR_JPEG:
-            return Pixels(decode_strictly(data, colour=tags.get(Tag.SamplesPerPixel, 1) > 1), orientation, dpi)
-        return Raster(open_with_pillow(data, "TIFF"), orientation, dpi)
+        return page.picture(tags.get(Tag.Orientation, 1), dpi)
 
     def extract(self, number: int) -> bytes:
         tags = self._tags(number)
-        return one_page_tiff(_only(tags, CODING_TAGS + PLACING_TAGS), self._chunks(tags), tags.prefix)
+        return bytes(CodedPage(_only(tags, CODING_TAGS + PLACING_TAGS), self._chunks(tags), tags.prefix))
 
     def close(self) -> None:
         self._file.close()
@@ -127,28 +109,7 @@ class TiffFile(Document):
             chunks = self._chunks(self._tags(number))
         except BrokenImageError:
             return ""
-        return sheet_id(*(chunk for group in chunks.values() for chunk in group))
-
-
-def one_page_tiff(values: Mapping[Any, Any], chunks: Chunks, byte_order: bytes = b"II") -> bytes:
-    header = HEADERS[byte_order]
-    tags = Directory(header)
-    tags.update(values)
-
-    def encoded(data_start: int) -> bytes:
-        position = 0
-        for tag, group in chunks.items():
-            lengths = tuple(map(len, group))
-            *starts, position = accumulate(lengths, initial=position)
-            # Pillow itself moves strip offsets past the tags, and no others.
-            shift = 0 if tag == Tag.StripOffsets else data_start
-            tags[tag], tags[DATA_TAGS[tag]] = tuple(start + shift for start in starts), lengths
-        return tags.tobytes(len(header))
-
-    directory = encoded(0)
-    if chunks.keys() != {Tag.StripOffsets}:
-        directory = encoded(len(header) + len(directory))
-    return b"".join([header, directory, *(chunk for group in chunks.values() for chunk in group)])
+        return sheet_id(chunk for group in chunks.values() for chunk in group)
 
 
 def _only(tags: Directory, wanted: Sequence[int]) -> dict[int, Any]:

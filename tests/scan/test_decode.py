@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from ballotocr.intake import limits
+from ballotocr.intake import limits, tiff_page
 from ballotocr.intake.decode import open_document, open_image
 from ballotocr.intake.page import BrokenImageError
-from ballotocr.intake.tiff import Tag, one_page_tiff
+from ballotocr.intake.tiff_page import CodedPage, Tag
 from tests.scan.pictures import HEIGHT, WIDTH, assert_shows, picture, saved
 
 GREY = picture()
@@ -126,11 +126,19 @@ def test_fax_pixels_are_made_square(kind):
     assert_shows(image, GREY)
 
 
+@pytest.mark.parametrize("kind", [kind for kind in FILES if "TIFF" in kind])
+def test_a_large_tiff_decoded_in_parts_has_the_same_pixels(kind, monkeypatch):
+    whole = open_image(FILES[kind]).rgb(140)
+    monkeypatch.setattr(tiff_page, "MOST_PIXELS_AT_ONCE", 0)
+    monkeypatch.setattr(tiff_page, "PART_PIXELS", 50 * WIDTH)
+    assert np.array_equal(open_image(FILES[kind]).rgb(140), whole)
+
+
 def test_a_tiled_tiff():
     padded = np.pad(GREY, ((0, 512 - HEIGHT), (0, 512 - WIDTH)))
     tiles = [padded[y : y + 256, x : x + 256].tobytes() for y in (0, 256) for x in (0, 256)]
     tags = {Tag.ImageWidth: WIDTH, Tag.ImageLength: HEIGHT, Tag.BitsPerSample: 8, Tag.PhotometricInterpretation: 1}
-    data = one_page_tiff({**tags, Tag.TileWidth: 256, Tag.TileLength: 256}, {Tag.TileOffsets: tiles})
+    data = bytes(CodedPage({**tags, Tag.TileWidth: 256, Tag.TileLength: 256}, {Tag.TileOffsets: tiles}))
     assert np.array_equal(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE), GREY)
     assert_shows(open_image(data), GREY)
 
@@ -176,7 +184,7 @@ def test_further_pictures_in_a_png_are_not_passed_over():
 def test_too_many_pixels_are_refused_from_the_header():
     jpeg = bytearray(FILES["grey JPEG"])
     struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, 60_000, 60_000)
-    tiff = one_page_tiff({Tag.ImageWidth: 60_000, Tag.ImageLength: 60_000}, {Tag.StripOffsets: [b"x"]})
+    tiff = bytes(CodedPage({Tag.ImageWidth: 60_000, Tag.ImageLength: 60_000}, {Tag.StripOffsets: [b"x"]}))
     pdf = FILES["Group 4 PDF"].replace(b"/Width %d" % WIDTH, b"/Width 999999")
     for data in (bytes(jpeg), tiff, pdf, b"P5 60000 60000 255 x"):
         with pytest.raises(BrokenImageError, match="over the limit of 120,000,000"):

@@ -165,5 +165,6 @@ def test_scanimage_as_the_producer(desk, tmp_path):
         environment = os.environ | {"SANE_CONFIG_DIR": str(tmp_path / "sane")}
         subprocess.run(["scanimage", *device, *batch], env=environment, check=True, capture_output=True, timeout=60)
     desk.scan(status=3)
-    assert [status for *_, status in desk.statuses()] == ["set-aside"] * 4 + ["duplicate"] * 4
+    sheets = [row["sheet"] for row in desk.export("sheets")]
+    assert (len(sheets), len(set(sheets)), desk.ballots()) == (8, 4, 0)
     assert not any("damaged" in reason or "not a JPEG" in reason for reason in desk.reasons().values())
