@@ -13,7 +13,7 @@ from ballotocr.count.totals import Key, batch_totals, recount, running_totals
 
 
 class Rejection(Struct):
-    state: str  # set-aside, rejected or withdrawn
+    state: str  # set-aside, rejected (no ballot), void (a ballot cast, but invalid) or withdrawn
     reason: str
     sheets: int
 

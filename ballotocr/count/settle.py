@@ -108,7 +108,8 @@ class Settler:
             cells.hold(slice(None))
         reason = whole.reason if isinstance(whole, Reject) else "Entered by hand." if whole else ""
         reason = questions[0].sentence if questions else reason
-        return Standing(state, batch, reason, cells.verdict(), reviewed=bool(questions or answers)), questions
+        void = isinstance(whole, Reject) and not questions
+        return Standing(state, batch, reason, cells.verdict(), bool(questions or answers), void), questions
 
     def _by_hand(self, whole: Enter | Reject, corrections: Answers) -> Interpreter:
         given: list[Answer]

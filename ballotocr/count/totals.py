@@ -31,6 +31,7 @@ class Standing(Struct, array_like=True, gc=False):
     reason: str = ""
     verdict: Verdict | None = None
     reviewed: bool = False  # a person was or will be asked about it
+    void: bool = False  # a person rejected it as an invalid ballot
     copies: tuple[tuple[str, State], ...] = ()  # the batch and state of its other images
 
 
@@ -51,6 +52,8 @@ class Totals:
         keys: list[Key] = [("state", standing.state)]
         if standing.state in ("set-aside", "rejected", "withdrawn"):
             keys.append(("reason", standing.state, standing.reason))
+        elif standing.void:
+            keys.append(("reason", "void", standing.reason))
         fates = set()
         if verdict := standing.verdict:
             keys.append(("side", verdict.layout, str(verdict.page)))

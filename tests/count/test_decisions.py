@@ -103,7 +103,8 @@ def test_a_sheet_set_aside_is_entered_by_hand_or_rejected(election):
     )
     assert states(election) == [("read", "counted"), ("set-aside", "rejected"), ("read", "counted")]
     assert (election.approvals, election.contest.ballots, election.contest.voided) == ({"Ada": 1}, 2, 1)
-    assert [(each.state, each.reason) for each in election.result.rejections] == [("rejected", "A cover sheet")]
+    rejections = [(each.state, each.reason) for each in election.result.rejections]
+    assert rejections == [("rejected", "A cover sheet"), ("void", "Signed")]
     with pytest.raises(UsageError, match="undo that first"):
         undo(election.count, entry, "Wei")
 
