@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ballotocr.layout.geometry import Pattern
 from ballotocr.layout.model import Form, PrintedCode
-from ballotocr.layout.source import Mistake
+from ballotocr.layout.tree import Mistake
 
 
 class Side(NamedTuple):

@@ -7,7 +7,7 @@ from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from ballotocr.layout.limits import MAX_BLANK_BYTES, MAX_BLANK_PIXELS
 from ballotocr.layout.model import Page
-from ballotocr.layout.source import Mistake, Place
+from ballotocr.layout.tree import Mistake, Place
 
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP")
 SKETCH_PIXELS = 400  # across, when blanks are compared: a letter is still a pixel or two

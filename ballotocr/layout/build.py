@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import FieldInfo
 
 from ballotocr.layout.model import Rect
-from ballotocr.layout.source import Mistake, Node, Place
+from ballotocr.layout.tree import Mistake, Node, Place
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from ballotocr.layout.build import suggestion
 from ballotocr.layout.limits import MAX_AREAS, MAX_CELLS, MAX_PAGES
 from ballotocr.layout.model import Contest, Layout, Option
 from ballotocr.layout.rules import ContestRules, ElectionRules, rule_mistakes
-from ballotocr.layout.source import Mistake, Place
+from ballotocr.layout.tree import Mistake, Place
 from ballotocr.shapes import SHAPES
 
 LISTABLE_SHAPES = [*SHAPES, "bar"]
@@ -68,6 +68,9 @@ def _marking_mistakes(rules: ContestRules, place: Place, columns: set[str]) -> I
             yield Mistake((*place, key), "the response is empty; name it, or remove the key")
 
     responses = [*sorted(columns - {""}), *(rules.meanings.values() if "" in columns else ()), rules.unmarked]
+    for response in dict.fromkeys(responses) if rules.approves in responses else ():
+        if response != rules.approves and response.strip().casefold() == rules.approves.casefold():
+            yield Mistake(place, f'"{response}" would not count as the approval "{rules.approves}"; spell them alike')
     if rules.seats is None and "" in columns:
         fix = "add `seats:` with the most options that a voter may approve, or `unlimited`"
         yield Mistake(place, f"`seats` is required where options have one cell; {fix}")

@@ -11,8 +11,9 @@ from ballotocr.layout.checks import counting_mistakes, name_mistakes
 from ballotocr.layout.limits import MAX_CELLS, MAX_PAGES
 from ballotocr.layout.model import Part
 from ballotocr.layout.rules import ContestRules, ElectionRules
-from ballotocr.layout.source import Mistake, Node, Source
+from ballotocr.layout.source import Source
 from ballotocr.layout.table import option_lists
+from ballotocr.layout.tree import Mistake, Node
 
 Arrangement = Literal["rows", "columns"]
 Language = Literal["en", "zh-Hans", "zh-Hant"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ballotocr.layout.limits import MAX_PAGE_MM, MIN_CELL_MM, MIN_PAGE_MM
 from ballotocr.layout.model import Layout, Page, Rect
-from ballotocr.layout.source import Mistake, Place
+from ballotocr.layout.tree import Mistake, Place
 
 ROUNDING_MM = 1.0  # neighbours measured with a ruler may overlap by this much,
 ROUNDING_SHARE = 0.25  # but by no more than this share of the smaller one

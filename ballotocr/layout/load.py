@@ -8,8 +8,9 @@ from ballotocr.layout.build import build
 from ballotocr.layout.checks import content_mistakes
 from ballotocr.layout.geometry import geometry_mistakes
 from ballotocr.layout.model import Form, Layout
-from ballotocr.layout.source import Mistake, Source
+from ballotocr.layout.source import Source
 from ballotocr.layout.table import expand_tables
+from ballotocr.layout.tree import Mistake
 
 
 def load_form(path: Path) -> Form:

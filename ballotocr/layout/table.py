@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ballotocr.layout.build import build
 from ballotocr.layout.limits import MAX_CELLS
 from ballotocr.layout.model import Part, Rect
-from ballotocr.layout.source import Mistake, Node, Place
+from ballotocr.layout.tree import Mistake, Node, Place
 
 
 class Table(Part, frozen=True):

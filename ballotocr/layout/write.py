@@ -9,7 +9,7 @@ import msgspec
 import yaml
 from msgspec import Struct
 
-from ballotocr.layout.source import Place
+from ballotocr.layout.tree import Place
 
 FIRST_KEYS = ("id", "title", "name", "page", "size", "seats", "target", "marks")
 LAST_KEYS = ("design", "pages", "contests", "options")

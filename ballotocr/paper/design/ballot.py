@@ -12,7 +12,8 @@ from ballotocr.errors import UsageError
 from ballotocr.layout.election import MOTION_RESPONSES, Election, checked_election
 from ballotocr.layout.limits import MAX_PAGES
 from ballotocr.layout.model import Contest, Layout, Option
-from ballotocr.layout.source import Mistake, Node, Place, Source
+from ballotocr.layout.source import Source
+from ballotocr.layout.tree import Mistake, Node, Place
 from ballotocr.paper.design.drawing import Drawing
 from ballotocr.paper.design.flow import NoRoom, Part, plan
 from ballotocr.paper.design.frame import CODE_DIGITS, Frame
