@@ -36,7 +36,7 @@ def strokes(shape: str, rng: Rng) -> list[np.ndarray]:
 
 
 def _tick(rng: Rng) -> list[Stroke]:
-    rise = rng.uniform(25, 84)
+    rise = rng.uniform(25, 86)
     opening = rng.uniform(max(26, 72 - rise), min(112, 160 - rise))
     arm = rng.uniform(SHORTEST_TICK_ARM, 0.28) if rng.random() < 0.3 else rng.uniform(0.28, 0.7)
     arm = max(arm, SHORTEST_TICK_ARM / np.sin(np.radians(opening)))  # or it would hide beside the long arm
@@ -177,6 +177,18 @@ def _side_by_side(rng: Rng) -> list[Stroke]:
     return _clear_mark(rng) + [stroke + rng.uniform(0.7, 1.3) for stroke in _clear_mark(rng)]
 
 
+def _arc(rng: Rng) -> list[Stroke]:
+    """Part of a neighbour's circle, alone or running into another mark."""
+    angles = np.radians(rng.uniform(0, 360) + np.linspace(0, rng.uniform(95, 235), 20))
+    arc = fitted(stretched([np.exp(1j * angles)], np.exp(rng.normal(0, 0.2))))
+    if rng.random() < 0.65:
+        return arc
+    size = rng.uniform(0.4, 0.9)
+    mark = [size * stroke for stroke in _clear_mark(rng)]
+    shift = rng.choice(arc[0]) - rng.choice(mark[0])
+    return arc + [stroke + shift for stroke in mark]
+
+
 def _turned_tick(rng: Rng) -> list[Stroke]:
     """An angle that points the wrong way for a tick, and must not pass for a bar either."""
     tick = np.concatenate([line(rng.uniform(0.3, 0.6) * heading(rng.uniform(115, 145)), 0), line(0, heading(48))])
@@ -184,9 +196,9 @@ def _turned_tick(rng: Rng) -> list[Stroke]:
 
 
 _ODD_KINDS: dict[Callable[[Rng], list[Stroke]], float] = {
-    doodles.glyph: 0.33,
-    doodles.word: 0.04,
-    doodles.scrawl: 0.06,
+    doodles.glyph: 0.29,
+    doodles.word: 0.03,
+    doodles.scrawl: 0.05,
     doodles.spiral: 0.01,
     _ring_with_more: 0.06,
     _scribbled_out: 0.16,
@@ -194,6 +206,7 @@ _ODD_KINDS: dict[Callable[[Rng], list[Stroke]], float] = {
     _overdrawn: 0.13,
     _half_tick: 0.04,
     _side_by_side: 0.03,
+    _arc: 0.06,
     _turned_tick: 0.04,
 }
 

@@ -123,5 +123,5 @@ def test_refuses_a_damaged_file():
     data = EMBEDDED.read_bytes()
     middle = len(data) // 2
     for damaged in b"", b"id: ballot", data[:middle], data[:middle] + bytes(9) + data[middle + 9 :]:
-        with pytest.raises(UsageError, match="damaged, or is not an .npz file"):
+        with pytest.raises(UsageError, match="it is damaged"):
             Model.from_bytes(damaged)
