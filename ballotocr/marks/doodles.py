@@ -98,7 +98,7 @@ def word(rng: np.random.Generator) -> list[Stroke]:
 
 
 def scrawl(rng: np.random.Generator) -> list[Stroke]:
-    return [rounded(scatter(rng, 1, rng.integers(9, 16)))]
+    return [rounded(scatter(rng, 1, int(rng.integers(9, 16))))]
 
 
 def spiral(rng: np.random.Generator) -> list[Stroke]:

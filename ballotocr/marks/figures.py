@@ -113,8 +113,8 @@ def fit_ring(points: np.ndarray) -> Measures:
     angles = np.sort(np.arctan2(y, x), axis=1)
     gap = np.maximum((angles[:, 1:] - angles[:, :-1]).max(axis=1), angles[:, 0] + 2 * np.pi - angles[:, -1])
     way = _unit(points)
-    thrice = way * way * way
-    lobes = np.log1p(np.abs([(outside * thrice).sum(axis=1), (outside * thrice * way).sum(axis=1)]))
+    thrice = way * way * way * outside
+    lobes = np.log1p(np.abs([thrice.sum(axis=1), (thrice * way).sum(axis=1)]))
     return {
         **_misfits("ring", np.abs(outside)),
         "ring bulge": np.arcsinh(outside.max(axis=1)),

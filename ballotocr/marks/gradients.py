@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 
-from ballotocr.marks.tiles import SIDE
+from ballotocr.marks.tiles import SIDE, peaks
 
 DIRECTIONS = 8
 ZONES = 8  # along each side of a tile
+FULL_INK = 0.75  # of a mark's darkest pixel: strokes are lighter than the places where they cross
 LENGTH = DIRECTIONS * ZONES * ZONES
 
 _CENTRES = (np.arange(ZONES) + 0.5) * SIDE / ZONES - 0.5
@@ -16,7 +17,7 @@ _POOL = np.exp(-0.5 * ((np.arange(SIDE) - _CENTRES[:, None]) / (0.45 * SIDE / ZO
 
 def histograms(tiles: np.ndarray) -> np.ndarray:
     """(n, LENGTH) square-rooted gradient histograms of unit length, ordered by direction, row and column."""
-    mosaic = tiles.reshape(-1, SIDE)
+    mosaic = np.minimum(tiles, (peaks(tiles) * FULL_INK).astype(np.uint8)).reshape(-1, SIDE)
     east, south = cv2.Sobel(mosaic, cv2.CV_32F, 1, 0), cv2.Sobel(mosaic, cv2.CV_32F, 0, 1)
     # Each gradient is split between the axis and the diagonal on either side of it, which needs no angles.
     axes = np.stack([east, south, -east, -south, east])

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.marks.tiles import SIDE
+from ballotocr.marks.tiles import SIDE, peaks
 
-INK = 100  # of 255: low enough to keep the thin end of a stroke
+INK = 0.3  # of a mark's darkest pixel: low enough to keep the thin end of a stroke
 THINNING_ROUNDS = 3  # each peels a pixel from both sides; what is thicker than that is no pen stroke
-SPUR = 2  # pixels: a shorter branch is a rough edge, not an end point
 POINTS = 64  # taken from each skeleton: all of a cross, and most of a circle
+AREA = SIDE * SIDE
 
 # Bit k of a pixel's code is its k-th neighbour, clockwise from the north.
 _BITS = np.array([[128, 1, 2], [64, 0, 4], [32, 16, 8]], np.float32)
@@ -30,10 +30,11 @@ def _survives(side: np.ndarray) -> np.ndarray:
 
 
 _PASSES = _survives((_S | _SW | 1 - _NW) & _W), _survives((_N | _NE | 1 - _SE) & _E)
-_IS_END = (((np.roll(_AROUND, 1, axis=0) < _AROUND).sum(axis=0) == 1) & (_AROUND.sum(axis=0) <= 2)).astype(np.uint8)
-_EULER = ((1 - (_W | _NW | _N | _NE)) - (_NE & (1 - _N) & (_W | _NW))).astype(np.int8)
+_IS_END = (((np.roll(_AROUND, 1, axis=0) < _AROUND).sum(axis=0) == 1) & (_AROUND.sum(axis=0) <= 2)).astype(float)
+_EULER = ((1 - (_W | _NW | _N | _NE)) - (_NE & (1 - _N) & (_W | _NW))).astype(float)
 """Summed over the ink, pieces less loops: a pixel that starts a piece adds one, and one that joins two takes one."""
-_PLACE = ((np.arange(SIDE * SIDE) % SIDE) + 1j * (np.arange(SIDE * SIDE) // SIDE)).astype(np.complex64)
+_POINT = (np.arange(AREA) % SIDE + 1j * (np.arange(AREA) // SIDE)).astype(np.complex64)
+_ODD_NUMBERS = np.arange(1, 2 * POINTS, 2)
 
 
 class Skeletons(NamedTuple):
@@ -49,44 +50,39 @@ class Skeletons(NamedTuple):
     forks: np.ndarray  # a T or Y counts one, and a crossing two
 
 
-def _codes(lines: np.ndarray) -> np.ndarray:
-    return cv2.filter2D(lines, -1, _BITS)
-
-
-def _thinned(ink: np.ndarray) -> np.ndarray:
-    """The tiles' skeletons, one below another."""
+def _thinned(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tiles' skeletons, one below another, and the code of each pixel's neighbours in them."""
     lines = np.array(ink.swapaxes(0, 1), order="C").reshape(SIDE, -1)  # side by side: OpenCV is faster on long rows
+    codes = cv2.filter2D(lines, -1, _BITS)
     for survives in _PASSES * THINNING_ROUNDS:
-        lines &= cv2.LUT(_codes(lines), survives)
-    return lines.reshape(SIDE, -1, SIDE).swapaxes(0, 1).reshape(-1, SIDE)
+        lines &= cv2.LUT(codes, survives)
+        codes = cv2.filter2D(lines, -1, _BITS)
+    lines, codes = (image.reshape(SIDE, -1, SIDE).swapaxes(0, 1).reshape(-1, SIDE) for image in (lines, codes))
+    return lines, codes
 
 
-def _spread_points(places: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """POINTS of each tile's places, repeated or thinned out evenly, and how many places each tile has."""
-    bounds = np.searchsorted(places, np.arange(count + 1) * SIDE**2)
+def _spread_points(image: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The places of the ink; for each tile POINTS of them, repeated or thinned out evenly; and how many it has."""
+    places = np.flatnonzero(image.view(bool))
+    bounds = places.searchsorted(np.arange(0, (count + 1) * AREA, AREA))
     sizes = bounds[1:] - bounds[:-1]
-    picks = bounds[:-1, None] + np.arange(1, 2 * POINTS, 2) * sizes[:, None] // (2 * POINTS)
-    return _PLACE[np.append(places, 0)[picks] & (SIDE**2 - 1)] * (sizes[:, None] > 0), sizes
+    picks = bounds[:-1, None] + _ODD_NUMBERS * sizes[:, None] // (2 * POINTS)
+    picks[sizes == 0] = -1
+    return places, _POINT.take(np.append(places, 0).take(picks) & (AREA - 1)), sizes
 
 
 def skeletons(tiles: np.ndarray) -> Skeletons:
-    count, ink = len(tiles), (tiles > INK).view(np.uint8)
-    lines = _thinned(ink)
-    places = np.flatnonzero(lines.view(bool))
-    owner = places // SIDE**2
-    points, length = _spread_points(places, count)
-    ink_points, area = _spread_points(np.flatnonzero(ink.view(bool)), count)
+    count, ink = len(tiles), (tiles > (peaks(tiles) * INK).astype(np.uint8)).view(np.uint8)
+    lines, codes = _thinned(ink)
+    places, points, length = _spread_points(lines, count)
+    _, ink_points, area = _spread_points(ink, count)
 
-    labels, piece_of = cv2.connectedComponents(lines, ltype=cv2.CV_32S)
+    owner, codes = places // AREA, codes.take(places)
+    euler, ends = np.bincount(owner, _EULER.take(codes), count), np.bincount(owner, _IS_END.take(codes), count)
+    labels, piece_of = cv2.connectedComponents(lines)
     owner_of_piece = np.zeros(labels, np.intp)
-    owner_of_piece[piece_of.ravel()[places]] = owner
+    owner_of_piece.put(piece_of.take(places), owner)
     pieces = np.bincount(owner_of_piece[1:], minlength=count)
 
-    codes = _codes(lines)
-    euler = np.bincount(owner, _EULER[codes.ravel()[places]], count).astype(np.intp)
-    for _ in range(SPUR):
-        lines &= ~cv2.LUT(codes, _IS_END)
-        codes = _codes(lines)
-    ends = np.bincount(owner, _IS_END[codes.ravel()[places]] & lines.ravel()[places], count).astype(np.intp)
     centre = points.sum(axis=1, keepdims=True) / POINTS
     return Skeletons(points - centre, ink_points - centre, length, area, pieces, ends, pieces - euler, ends - 2 * euler)

@@ -32,9 +32,9 @@ def pack(arrays: Arrays) -> bytes:
 def unpack(data: bytes) -> Arrays:
     """Raises ValueError with the cause, worded to follow "The model cannot be used:"."""
     try:
-        with np.lib.npyio.NpzFile(io.BytesIO(data), allow_pickle=False) as file:
-            if sum(entry.file_size for entry in file.zip.infolist()) > LARGEST_MODEL:
-                raise ValueError(f"it holds more than {LARGEST_MODEL // 10**6} MB")
+        if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGEST_MODEL:
+            raise ValueError(f"it holds more than {LARGEST_MODEL // 10**6} MB")
+        with np.load(io.BytesIO(data), allow_pickle=False) as file:
             arrays = {name: np.asarray(array) for name, array in file.items()}
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError) as error:
         raise ValueError("it is damaged, or is not an .npz file") from error

@@ -63,36 +63,21 @@ def _circle(rng: Rng) -> list[Stroke]:
     if turns > 0.98 and rng.random() < 0.25:  # the pen flies off as it lifts
         ring = np.append(ring, ring[-1] + (ring[-1] - ring[-2]) * rng.uniform(1, 4) * heading(rng.normal(0, 25)))
     elif turns > 0.98 and rng.random() < 0.15:  # or lands inside the ring
-        ring = np.append(
-            rounded(np.array([ring[0] * rng.uniform(0.35, 0.7) * heading(rng.normal(0, 25)), ring[0], ring[3]])),
-            ring[4:],
-        )
+        landing = ring[0] * rng.uniform(0.35, 0.7) * heading(rng.normal(0, 25))
+        ring = np.append(rounded(np.array([landing, ring[0], ring[3]])), ring[4:])
     start = heading(rng.normal(90, 45) if rng.random() < 0.7 else rng.uniform(0, 360))
     return stretched([ring * start], np.exp(rng.normal(-0.04, 0.25)), rng.normal(0.08, 0.15))
 
 
 def _cross(rng: Rng) -> list[Stroke]:
     rise, lean = rng.uniform(24, 62), rng.normal(0, 6)
-    arms = rng.uniform(0.6 if rng.random() < 0.7 else 0.35, 1, 4)
+    arms = rng.uniform(0.6 if rng.random() < 0.65 else 0.27, 1, 4)
     north_east, south_west = arms[:2] * [1, -1] * heading(rise + lean)
     north_west, south_east = arms[2:] * [1, -1] * heading(180 - rise + lean)
     first, second = line(north_east, south_west, rng.normal(0, 0.04)), line(north_west, south_east, rng.normal(0, 0.04))
     style = rng.random()
-    if style < 0.04:  # two curves back to back, as in algebra
-        return [
-            rounded(
-                np.array(
-                    [
-                        upper,
-                        0.1 * upper.real + 1j * upper.imag * rng.uniform(0.3, 1.2),
-                        -0.1 * upper.real,
-                        lower.imag * 1j * rng.uniform(0.3, 1.2),
-                        lower,
-                    ]
-                )
-            )
-            for upper, lower in ((north_west, south_west), (north_east, south_east))
-        ]
+    if style < 0.04:
+        return [_half_cross(north_west, south_west, rng), _half_cross(north_east, south_east, rng)]
     if style > 0.16:
         return [flicked(first, rng, 0.25), flicked(second, rng, 0.25)]
     # The pen stays down between the two lines, which closes a loop on one side.
@@ -100,6 +85,12 @@ def _cross(rng: Rng) -> list[Stroke]:
     if rng.random() < 0.5:
         return [np.concatenate([first, line(first[-1], second[0], rng.normal(0, 0.08)), second])]
     return [rounded(np.concatenate([first[[0, 4, 8, 11]], second[[0, 3, 7, 11]]]))]
+
+
+def _half_cross(top: complex, bottom: complex, rng: Rng) -> Stroke:
+    """One of the two curves, back to back, of the x of algebra."""
+    upper, lower = 1j * rng.uniform(0.3, 1.2, 2) * (top.imag, bottom.imag)
+    return rounded(np.array([top, 0.1 * top.real + upper, -0.1 * top.real, lower, bottom]))
 
 
 def _bar(lowest: float, highest: float) -> Callable[[Rng], list[Stroke]]:
@@ -113,7 +104,7 @@ def _bar(lowest: float, highest: float) -> Callable[[Rng], list[Stroke]]:
 
 
 def _filled(rng: Rng) -> list[Stroke]:
-    turns = rng.integers(10, 18) if rng.random() < 0.4 else rng.integers(18, 50)  # light, or solid
+    turns = int(rng.integers(10, 18) if rng.random() < 0.4 else rng.integers(18, 50))  # light, or solid
     style = rng.random()
     if style < 0.3:
         along = np.linspace(0.03, 1, 8 * turns)
@@ -133,7 +124,7 @@ def _clear_mark(rng: Rng) -> list[Stroke]:
 
 def _scribbled_out(rng: Rng) -> list[Stroke]:
     mark = _clear_mark(rng) if rng.random() < 0.8 else fitted(_bar(0, 180)(rng))
-    scribble = zigzag(rng, rng.integers(5, 17)) * heading(rng.choice([0, 0, 90, rng.uniform(0, 180)]))
+    scribble = zigzag(rng, int(rng.integers(5, 17))) * heading(rng.choice([0, 0, 90, rng.uniform(0, 180)]))
     scribble = rng.uniform(0.8, 1.3) * scribble.real + 1j * rng.uniform(0.45, 0.9) * scribble.imag
     return [*mark, scribble + scatter(rng, 0.05, 1)]
 

@@ -1,4 +1,4 @@
-"""Brings marks of any size and darkness to one size and darkness, so that a sheet's marks are one array."""
+"""Brings marks of any size to one size, so that a sheet's marks are one array."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,6 @@ NAMES = (*SHAPES, "other")
 
 SIDE = 32  # pixels
 SPAN = 28  # pixels along a mark's longer side; the margin keeps filters from reaching into the next tile
-FULL_INK = 0.75  # of a mark's darkest pixel: strokes are lighter than the places where they cross
 
 
 def tight(ink: np.ndarray) -> np.ndarray:
@@ -22,7 +21,7 @@ def tight(ink: np.ndarray) -> np.ndarray:
 
 
 def to_tiles(marks: Sequence[np.ndarray]) -> np.ndarray:
-    """(n, SIDE, SIDE) uint8: each mark centred with its proportions kept, and full ink at 255."""
+    """(n, SIDE, SIDE) uint8: each mark centred, with its proportions and darkness kept."""
     tiles = np.zeros((len(marks), SIDE, SIDE), np.uint8)
     for tile, mark in zip(tiles, marks, strict=True):
         height, width = mark.shape
@@ -32,6 +31,10 @@ def to_tiles(marks: Sequence[np.ndarray]) -> np.ndarray:
         scale = SPAN / max(height, width)
         height, width = round(height * scale) or 1, round(width * scale) or 1
         top, left = (SIDE - height) // 2, (SIDE - width) // 2
-        tile[top : top + height, left : left + width] = cv2.resize(mark, (width, height))
-    gain = np.float32(255 / FULL_INK) / tiles.max(axis=(1, 2), keepdims=True, initial=1)
-    return np.minimum(tiles * gain, 255).astype(np.uint8)
+        cv2.resize(mark, (width, height), tile[top : top + height, left : left + width])
+    return tiles
+
+
+def peaks(tiles: np.ndarray) -> np.ndarray:
+    """(n, 1, 1): each tile's darkest ink. Features are relative to it, since a pencil is far lighter than a pen."""
+    return tiles.max(axis=(1, 2), keepdims=True, initial=1)

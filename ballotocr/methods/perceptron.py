@@ -11,6 +11,7 @@ from ballotocr.methods.loop import Progress, quietly
 STEP_SAMPLES = 256
 LEAST_STEPS = 600  # a small set is passed over more often than `epochs`
 WARM_UP_STEPS = 100
+WIDEST_LEAD = 25  # between scores; smaller chances teach nothing, and would become slow subnormal numbers
 
 
 def softmax(scores: Array) -> Array:
@@ -25,8 +26,8 @@ class Perceptron(Classifier):
     epochs: int = 12
     rate: float = 3e-3
     """The first step size. It falls evenly to nothing."""
-    decay: float = 0.15
-    noise: float = 0.1
+    decay: float = 0.1
+    noise: float = 0.15
     """Added to the features while learning, in standard deviations, so that no decision rests on a fine detail."""
 
     mean_: Array = learned()
@@ -78,7 +79,7 @@ class Perceptron(Classifier):
     def _slopes(self, inputs: Array, labels: Array) -> list[Array]:
         """The gradient of the mean cross-entropy for each layer."""
         *activations, scores = self._activations(inputs)
-        error = softmax(np.maximum(scores, scores.max(axis=1, keepdims=True) - 25))
+        error = softmax(np.maximum(scores, scores.max(axis=1, keepdims=True) - WIDEST_LEAD))
         error[np.arange(len(labels)), labels] -= 1
         error /= len(labels)
         slopes = []

@@ -78,7 +78,7 @@ def adapt(current: Model, corpora: Corpora, election: Election, recipe: Recipe |
     recipe_in_use = Recipe(current.method_name, current.nmf.name, current.method.rank)
     if recipe or not isinstance(current.nmf.classifier, Perceptron):
         undecided = corpus_of(((crop, UNLABELLED, "count") for crop in election.undecided), len(election.undecided))
-        structure = train_structure(corpora, steps=steps)
+        structure = train_structure(corpora, steps=steps)  # first, as it has no use for unlabelled marks
         return train(corpora._replace(train=corpora.train + undecided), recipe or recipe_in_use, steps, structure)
 
     lessons = corpora.train

@@ -24,5 +24,5 @@ def basis_picture(basis: np.ndarray) -> bytes:
     darkest = np.maximum(positive, negative).max(axis=(1, 2), keepdims=True) + 1e-12
     colours = (255 * (1 - (positive + negative * [1, 1, 0]) / darkest)).clip(0, 255).astype(np.uint8)
     framed = np.pad(colours, ((0, -len(basis) % COLUMNS), (1, 1), (1, 1), (0, 0)), constant_values=200)
-    sheet = np.vstack([np.hstack(framed[start : start + COLUMNS]) for start in range(0, len(framed), COLUMNS)])
+    sheet = np.vstack([np.hstack(list(framed[start : start + COLUMNS])) for start in range(0, len(framed), COLUMNS)])
     return cv2.imencode(".png", sheet)[1].tobytes()

@@ -42,7 +42,10 @@ NMF_BUDGET = Budget(wrong=1 / 3_000, odd_counted=0.012, least_threshold=0.97)
 
 
 def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.ndarray) -> Stage:
-    """Fits the scale, biases and doubt under which the true shapes are likeliest."""
+    """Fits the scale, biases and doubt under which the true shapes are likeliest.
+
+    The fit spreads the doubt over all shapes. The stage gives it to `other`, so that it never adds to a vote's chance.
+    """
     centred = scores - scores.max(axis=1, keepdims=True).astype(float)
     unit = max(-float(np.median(np.sort(centred, axis=1)[:, -2])), 1e-9)  # the usual lead over the second best
     centred /= unit

@@ -92,7 +92,7 @@ def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Ite
 
 def redraw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Iterator[Drawn]:
     """Crops of these samples alone, each about equally often."""
-    for place in np.resize(rng.permutation(len(samples)), count):
+    for place in np.resize(rng.permutation(len(samples)), count).tolist():
         sample = samples[place]
         yield render(sample.mark, sample.shape, rng), NAMES.index(sample.shape), sample.source
 

@@ -10,7 +10,7 @@ from ballotocr.marks.tiles import tight
 Rng = np.random.Generator
 
 FINE = 2  # marks are drawn at this many times the crop's resolution, as a scanner sees them before they are reduced
-SIZES = (16, 64)  # crop pixels along a mark's longer side
+SIZES = (14, 64)  # crop pixels along a mark's longer side
 PENS = (0.9, 4.6)  # crop pixels across a stroke
 WIDEST_PEN = 0.17  # of the mark's size: people draw larger with a felt pen
 MARGIN = 6  # crop pixels

@@ -18,7 +18,7 @@ from ballotocr.marks.tiles import NAMES, tight
 
 Part = Literal["train", "calibration", "test"]
 
-PARTS: tuple[Part, ...] = ("test", "test", "calibration", *["train"] * 7)
+PARTS: tuple[Part, ...] = ("test", "test", "calibration", "train", "train", "train", "train", "train", "train", "train")
 """By a hash of the writer. Changing this would put marks that the embedded model has learnt into the test part."""
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
