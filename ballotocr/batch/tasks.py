@@ -68,11 +68,11 @@ class Tasks:
 
 
 def _moved(copy: Path, destination: Path) -> Path:
-    if destination.exists() and destination.stat().st_size == copy.stat().st_size:
-        copy.unlink()
-        return destination
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    return copy.replace(destination)
+    try:
+        return copy.replace(destination)
+    except FileNotFoundError:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        return copy.replace(destination)
 
 
 def _fault(error: Exception) -> Fault:

@@ -18,7 +18,8 @@ from ballotocr.shapes import READINGS
 
 # Evidence e arises by chance at most once in exp(e) pairs, so a match needs this much more than ln(earlier sheets).
 MARGIN = 14.0
-LEAST_IN_A_RUN = 1.0  # evidence from each sheet of a repeated run
+LEAST_IN_A_RUN = 2.0  # evidence from each sheet of a repeated run
+MOST_FROM_A_SHEET = 0.4  # of the evidence that a run needs: one sure rescan does not make its neighbours a stack
 LONGEST_LOOK_BACK = 16  # sheets
 FEW_MARKS = 5  # a sheet with fewer is also indexed together with the one before it
 CROWDED = 24  # sheets under one key; handwriting that common identifies nothing, and would make searching slow
@@ -116,21 +117,18 @@ class SideIndex:
         others = self._load([ordinal for ordinal in candidates if ordinal < sheet.ordinal]) if candidates else []
         if not others:
             return
-        variety = self._variety.between_two()
         needed = MARGIN + math.log(sheet.ordinal)
-        scores = evidence(sheet.marks, [other.marks for other in others], variety)
+        scores = evidence(sheet.marks, [other.marks for other in others], self._variety)
         if (matches := np.flatnonzero(scores >= needed)).size:
             yield Rescan(sheet.sheet, self._hold(sheet, others[matches[0]]), "handwriting")
         # Even after a match: the sheets before this one may have had too few marks to be recognised alone.
         for index in np.argsort(-scores, kind="stable")[:3]:
             for direction in (1, -1) if scores[index] >= LEAST_IN_A_RUN else ():
-                for later, earlier in self._run(sheet, others[index], direction, variety, needed):
+                for later, earlier in self._run(sheet, others[index], direction, needed):
                     if later.twin is None and later.ordinal not in self._twins:
                         yield Rescan(later.sheet, self._hold(later, earlier), "sequence")
 
-    def _run(
-        self, sheet: Indexed, twin: Indexed, direction: int, variety: np.ndarray, needed: float
-    ) -> list[tuple[Indexed, Indexed]]:
+    def _run(self, sheet: Indexed, twin: Indexed, direction: int, needed: float) -> list[tuple[Indexed, Indexed]]:
         """The pairs of sheets, from this pair back, that repeat an earlier run; none unless the evidence suffices."""
         run: list[tuple[Indexed, Indexed]] = []
         total, best, length, misses = 0.0, 0.0, 0, 0
@@ -139,15 +137,16 @@ class SideIndex:
             if earlier < 0 or later <= max(earlier, twin.ordinal) or misses > 1:
                 break
             old, new = self._load([earlier, later])
-            if back and new.twin == earlier:  # the run is known from here back
-                return run
-            score = evidence(new.marks, [old.marks], variety)[0]
-            total += score
+            is_known = back and new.twin == earlier
+            score = needed if is_known else evidence(new.marks, [old.marks], self._variety)[0]
+            total += min(score, MOST_FROM_A_SHEET * needed)
             misses = 0 if score >= LEAST_IN_A_RUN else misses + 1
             if not misses:
                 run.append((new, old))
             if total > best:
                 best, length = total, len(run)
+            if is_known and best >= needed:
+                break
         return run[:length] if best >= needed else []
 
     def _hold(self, sheet: Indexed, twin: Indexed) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from ballotocr.reading import Handwriting, PageReading
 
 # How much each field of Handwriting differs between two office scans of one mark (standard deviation).
-SCANNER_NOISE = np.array([0.06, 0.06, 0.025, 0.025, 0.015, 0.03, 0.02, 0.02, 0.03])[
+SCANNER_NOISE = np.array([0.04, 0.04, 0.025, 0.025, 0.025, 0.03, 0.02, 0.02, 0.03])[
     : len(Handwriting.__struct_fields__)
 ]
 FEATURES = len(SCANNER_NOISE)
@@ -23,6 +23,7 @@ MOST_FOR_A_MARK = 7.0  # a practised hand repeats a mark now and then, so a matc
 LONE_MARK = -1.5  # for a mark that is on only one of the sheets
 USUAL_VARIETY = 8.0  # of a feature among voters, in units of scanner noise, until the count shows its own
 USUAL_WEIGHT = 1.0  # in marks
+VOTERS_WEIGHT = 2.0  # of the whole count's variety against one sheet's own, in marks
 ONE_HAND = 0.7  # one voter's marks vary less than all voters' do
 
 MARK = np.dtype([("cell", "<u2"), ("style", "<u2"), ("features", "<i2", FEATURES)])
@@ -58,19 +59,30 @@ class Variety:
         return self._sums.tobytes()
 
     def add(self, marks: np.ndarray) -> None:
-        features = marks["features"].astype(np.int64)
-        np.add.at(self._sums, marks["style"], np.column_stack([np.ones(len(marks), np.int64), features, features**2]))
+        np.add.at(self._sums, marks["style"], _powers(marks))
 
-    def between_two(self) -> np.ndarray:
-        """(styles, FEATURES): the standard deviation of the difference between two marks by one hand."""
-        seen, total, squares = np.split(self._sums.astype(float), [1, 1 + FEATURES], axis=1)
-        freedom = np.maximum(seen - 1, 0)
-        variance = (squares - total**2 / np.maximum(seen, 1)) / np.maximum(freedom, 1) / STEPS**2
-        logarithm = freedom * np.log(np.maximum(variance, 0.25)) / 2 + USUAL_WEIGHT * np.log(USUAL_VARIETY)
-        return np.sqrt(2) * ONE_HAND * np.exp(logarithm / (freedom + USUAL_WEIGHT))
+    def of_hand(self, marks: np.ndarray) -> np.ndarray:
+        """For each mark of one sheet, how much another by the same hand would differ (standard deviations)."""
+        voters = _blend(self._sums[marks["style"]], np.log(USUAL_VARIETY), USUAL_WEIGHT)
+        alike = marks["style"][:, None] == marks["style"]
+        # Two tidy voters come close on every mark, but no closer than each comes to their own other marks.
+        return np.sqrt(2) * np.exp(_blend(alike @ _powers(marks), voters + np.log(ONE_HAND), VOTERS_WEIGHT))
 
 
-def evidence(marks: np.ndarray, others: Sequence[np.ndarray], variety: np.ndarray) -> np.ndarray:
+def _powers(marks: np.ndarray) -> np.ndarray:
+    features = marks["features"].astype(np.int64)
+    return np.column_stack([np.ones(len(marks), np.int64), features, features**2])
+
+
+def _blend(sums: np.ndarray, expected: np.ndarray | float, weight: float) -> np.ndarray:
+    """The logarithm of a standard deviation, from sums of `_powers` and from what was expected without them."""
+    seen, total, squares = sums[:, :1], sums[:, 1 : 1 + FEATURES] / STEPS, sums[:, 1 + FEATURES :] / STEPS**2
+    freedom = np.maximum(seen - 1, 0)
+    variance = (squares - total**2 / np.maximum(seen, 1)) / np.maximum(freedom, 1)
+    return (freedom * np.log(np.maximum(variance, 0.25)) / 2 + weight * expected) / (freedom + weight)
+
+
+def evidence(marks: np.ndarray, others: Sequence[np.ndarray], variety: Variety) -> np.ndarray:
     """For each of the other sheets. All marks are in the order of their cells."""
     lengths = np.array([len(other) for other in others])
     theirs = np.frombuffer(b"".join(other.tobytes() for other in others), MARK)
@@ -79,7 +91,7 @@ def evidence(marks: np.ndarray, others: Sequence[np.ndarray], variety: np.ndarra
     ours, owner = marks[at[shared]], np.repeat(np.arange(len(others)), lengths)[shared]
 
     difference = (ours["features"] - theirs["features"][shared]) / STEPS
-    by_hand = variety[ours["style"]]
+    by_hand = variety.of_hand(marks)[at[shared]]
     by_scanner = np.minimum(NOISE_LEVELS[:, None, None], by_hand)
     ratios = (_log_density(difference, by_scanner) - _log_density(difference, by_hand)).sum(axis=2)
     each = np.logaddexp(ratios + np.log1p(-SPOILT_SHARE), np.log(SPOILT_SHARE)).clip(max=MOST_FOR_A_MARK)
