@@ -1,5 +1,6 @@
 """Chooses the sizes that put an election on the fewest sides, and which entries go where."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -15,7 +16,6 @@ CONTEST_GAP_MM = 6.0
 LEAST_TABLE_MM = 36.0  # wide, beside others
 LEAST_ROWS = 5  # in a table beside others
 LEAST_PART = 4  # entries worth starting a contest with at the foot of a page
-TABLE_COST = 2.5  # another table across the page is as unwelcome as this many steps of density
 
 
 class Part(NamedTuple):
@@ -76,8 +76,10 @@ def may_split(question: Question) -> bool:
 def _choices(width: float, densities: Sequence[Density]) -> list[tuple[Density, int]]:
     """Each density with each number of tables across the page, the most welcome first."""
     choices = [(density, count) for density in densities for count in range(1, int(width / LEAST_TABLE_MM) + 1)]
-    cost = 0 if densities[0].is_cramped else TABLE_COST  # once cells are small, their size matters most
-    return sorted(choices, key=lambda choice: densities.index(choice[0]) + cost * choice[1])
+    if densities[0].is_cramped:  # once cells are small, only their size matters
+        return choices
+    # Taller cells keep neighbours' marks apart; fewer tables are easier to read.
+    return sorted(choices, key=lambda choice: -choice[0].cell_height / math.sqrt(choice[1]))
 
 
 def _flow(tables: Iterator[Table], frame: Frame) -> Iterator[Part]:

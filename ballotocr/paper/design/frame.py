@@ -25,7 +25,8 @@ class Frame:
         corners = [(x, y) for y in (EDGE_MM, bottom) for x in (EDGE_MM, right)]
         odd_one = (EDGE_MM + 3 * MARK_MM, EDGE_MM)  # no turn or mirror of the page puts a mark here
         self.marks = tuple(Rect(x, y, MARK_MM, MARK_MM) for x, y in [*corners, odd_one])
-        self.seal = Rect(self.area.right - SEAL_MM, self.area.y, SEAL_MM, SEAL_MM) if election.design.seal else None
+        corner = Rect(round(self.area.right - SEAL_MM, 1), self.area.y, SEAL_MM, SEAL_MM)
+        self.seal = corner if election.design.seal else None
         self._title_area = self.area
         if self.seal:  # the title stays in the middle of the page where there is room for that
             beside = self.area._replace(width=self.area.width - SEAL_MM)
