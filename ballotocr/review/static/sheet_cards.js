@@ -33,7 +33,7 @@ export function rescanCard(question, sheets, answer) {
       choice("1", t("The same paper"), t("Count it once"), () => choose(true, t("The same paper"))),
       choice("2", t("Two ballots"), t("Count both"), () => choose(false, t("Two ballots")))),
   ]);
-  node.classList.add("side-by-side");
+  node.classList.add("side-by-side", area[2] > 1.5 * area[3] ? "of-wide" : "of-tall");
   return node;
 }
 

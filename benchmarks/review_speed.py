@@ -1,0 +1,140 @@
+"""Times the review page in headless Chromium, and `report`, on a small count and on a large one.
+
+    python benchmarks/review_speed.py [--waiting 150 10000] [--candidates 21]
+
+The stored readings are made up, as in large_count.py: one sheet in ten holds a doubtful mark. The pictures are cut
+from simulated 200 dpi scans, decoded afresh for each. An item's time runs from the key to the frame that shows the
+next one with its pictures drawn.
+"""
+
+import argparse
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import yaml
+from large_count import BATCH, election, made_up_reading, run
+from msgspec.structs import replace
+from playwright.sync_api import Page, sync_playwright
+
+from ballotocr.cli._table import table
+from ballotocr.count.binding import open_for_scan
+from ballotocr.count.events import ModelUsed
+from ballotocr.count.originals import path_of
+from ballotocr.count.questions import waiting
+from ballotocr.count.scans import ScannedFile, ScannedImage, record_scan
+from ballotocr.count.store import digest_of
+from ballotocr.layout.load import load_form
+
+ITEMS = 40
+QUICK_PERSON = 0.4  # seconds between keys
+STRAIGHT_ON = (1 / 210, 0, 0, 0, 1 / 297, 0, 0, 0, 1)
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+TIME_A_KEY = """() => {
+  const before = document.querySelector("[data-ready]");
+  window.took = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
+    const look = () => {
+      const item = document.querySelector("[data-ready]");
+      if (item && item !== before) setTimeout(() => resolve(performance.now() - timeStamp)); // after the paint
+      else requestAnimationFrame(look);
+    };
+    requestAnimationFrame(look);
+  }, { once: true }));
+}"""
+
+
+def fill(folder: Path, questions: int, candidates: int) -> int:
+    """Adds sheets until that many questions wait, and returns their number."""
+    (folder / "ballot.yaml").write_text(yaml.safe_dump(election(candidates), sort_keys=False))
+    run("simulate", "--layout", folder / "ballot.yaml", "--count", 4, "--out", folder / "deck", "--jobs", 1)
+    digests = []
+    for image in (folder / "deck/images").iterdir():
+        digests.append(digest_of(image.read_bytes()))
+        (kept := path_of(folder / "count", digests[-1])).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(image, kept)
+    rng, sheets = random.Random(0), 0
+    with open_for_scan(folder / "count", [load_form(folder / "ballot.yaml")]) as count:
+        while sum(waiting(count).values()) < questions:
+            files = []
+            for number in range(sheets, sheets := sheets + BATCH):
+                reading = replace(made_up_reading(rng, candidates), to_image=STRAIGHT_ON)
+                page, name = ScannedImage(1, f"{number:032x}", reading), f"{number}.jpg"
+                files.append(ScannedFile(str(folder / name), name, f"box-{sheets}", 0, 0, rng.choice(digests), [page]))
+            record_scan(count, files, ModelUsed("made up", digest_of(b"")))
+    return sheets
+
+
+@contextmanager
+def review_page(count: Path) -> Iterator[Page]:
+    command = [sys.executable, "-m", "ballotocr", "review", str(count)]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    try:
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            assert server.stdout
+            page.goto(server.stdout.readline().split()[1])
+            page.get_by_role("textbox").fill("benchmark")
+            page.keyboard.press("Enter")
+            page.wait_for_selector("[data-ready]")
+            yield page
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def milliseconds(page: Page, key: str, pause: float) -> float:
+    time.sleep(pause)
+    page.evaluate(TIME_A_KEY)
+    page.keyboard.press(key)
+    return page.evaluate("window.took")
+
+
+def time_the_page(count: Path) -> dict[str, list[float]]:
+    with review_page(count) as page:
+        return {
+            f"next item, a key every {QUICK_PERSON} s": [milliseconds(page, "1", QUICK_PERSON) for _ in range(ITEMS)],
+            "next item, no pause": [milliseconds(page, "1", 0) for _ in range(ITEMS)],
+            "undo": [milliseconds(page, "u", 1) for _ in range(5)],
+            "a gallery": [milliseconds(page, key, 1) for key in "gnn"],
+            "opening the spot check": [milliseconds(page, "s", 1)],
+            "its next page": [milliseconds(page, "PageDown", 1) for _ in range(3)],
+        }
+
+
+def measure(folder: Path, questions: int, candidates: int) -> None:
+    sheets = fill(folder, questions, candidates)
+    image = str(next((folder / "deck/images").iterdir()))
+    decode = 1000 * min(timeit.repeat(lambda: cv2.imread(image, cv2.IMREAD_GRAYSCALE), number=1, repeat=9))
+    print(f"{sheets:,} sheets of {candidates + 9} cells, {questions:,} or more waiting; a decode is {decode:.1f} ms")
+    rows: list[tuple[object, ...]] = [("", "median ms", "slowest ms", "median, in decodes")]
+    for name, times in time_the_page(folder / "count").items():
+        rows.append((name, round(median := statistics.median(times)), round(max(times)), round(median / decode, 1)))
+    print(table(rows))
+    costs = {"start-up (--help)": run("--help"), "report": run("report", folder / "count")}
+    rows = [(name, round(cost.wall, 2), round(cost.cpu, 2)) for name, cost in costs.items()]
+    print(table([("", "wall s", "CPU s"), *rows]), end="\n\n", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--waiting", type=int, nargs="+", default=[150, 10_000], help="at least 150")
+    parser.add_argument("--candidates", type=int, default=21, help="up to 210; nine more cells are motions")
+    options = parser.parse_args()
+    for questions in options.waiting:
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(Path(scratch), questions, options.candidates)
+
+
+if __name__ == "__main__":
+    main()
