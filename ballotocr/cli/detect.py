@@ -33,9 +33,8 @@ def command(
     draft, pictures = write_draft(surveys, out, listed)
     options = [option for contest in draft.layout.contests for option in contest.options]
     cells = sum(len(option.columns) for option in options)
-    click.echo(
-        f"Wrote {out}. Pages: {len(pictures)}. Contests: {len(draft.layout.contests)}. Options: {len(options)}. Cells: {cells}."
-    )
+    totals = f"Pages: {len(pictures)}. Contests: {len(draft.layout.contests)}. Options: {len(options)}. Cells: {cells}."
+    click.echo(f"Wrote {out}. {totals}")
     click.echo("\nGuessed:")
     for guess in draft.guesses:
         click.echo(f"  {guess}")

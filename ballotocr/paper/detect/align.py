@@ -15,13 +15,13 @@ FEATURES = 2000
 LEAST_MATCHES = 25
 MATCH_TOLERANCE = 1.5  # mm
 MOST_BEND = 6  # mm; a match that misses by more is a false one
-CORNERS = 600
+CORNERS = 500
 PATCH = 21  # half-size pixels across the patch followed around each corner
 SAME_PATCH = 0.9  # correlation
 BEND_REACH = 20  # mm over which the remaining movement is smooth
 MESH = 48  # places each way at which it is computed
 LETTER = (0.8, 7)  # mm: the sizes of the bits of print by which pages are compared
-SAME_PAGE = 0.85  # share of those bits that must recur
+SAME_PAGE = 0.8  # share of those bits that must recur
 
 
 class Overlay(NamedTuple):
@@ -76,7 +76,7 @@ class Print:
     @cached_property
     def corners(self) -> np.ndarray:
         """(n, 2) places in the half-size page that can be followed exactly."""
-        return cv2.goodFeaturesToTrack(_reduced(self.grey, 0.5), CORNERS, 0.02, pixels(1.5)).reshape(-1, 2)
+        return cv2.goodFeaturesToTrack(_reduced(self.grey, 0.5), CORNERS, 0.01, pixels(2)).reshape(-1, 2)
 
     def _bent_onto(self, grey: np.ndarray, homography: np.ndarray, rough: np.ndarray) -> np.ndarray:
         """The other page under the homography and a smooth bend. `rough` is a first guess of each corner's move."""
@@ -85,15 +85,24 @@ class Print:
         grey = cv2.warpPerspective(grey, homography, size, None, flags, cv2.BORDER_CONSTANT, 255)
         below, above = _reduced(self.grey, 0.5), _reduced(grey, 0.5)
         above = ~cv2.convertScaleAbs(~above, alpha=np.std(below) / max(np.std(above), 1))  # toner differs
-        start = (self.corners + rough / 2).astype(np.float32)
-        moved = cv2.calcOpticalFlowPyrLK(
-            below, above, self.corners, start, winSize=(PATCH, PATCH), maxLevel=1, flags=cv2.OPTFLOW_USE_INITIAL_FLOW
-        )[0]
-        # A patch that holds a voter's mark differs between the sheets, and is not followed.
-        same = (_patches(below, self.corners) * _patches(above, moved)).sum(axis=1) > SAME_PATCH
-        places, moves = 2 * self.corners[same], 2 * (moved - self.corners)[same]
-        if len(places) < LEAST_MATCHES:
-            return grey
+        # Each pass starts from the last one's bend, and so reaches print that lay too far off for it.
+        for levels in (2, 2, 1):
+            start = (self.corners + rough / 2).astype(np.float32)
+            moved = cv2.calcOpticalFlowPyrLK(
+                below,
+                above,
+                self.corners,
+                start,
+                winSize=(PATCH, PATCH),
+                maxLevel=levels,
+                flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+            )[0]
+            # A patch that holds a voter's mark differs between the sheets, and is not followed.
+            same = (_patches(below, self.corners) * _patches(above, moved)).sum(axis=1) > SAME_PATCH
+            places, moves = 2 * self.corners[same], 2 * (moved - self.corners)[same]
+            if len(places) < LEAST_MATCHES:
+                return grey
+            rough = _smoothed(places, moves, 2 * self.corners)
         mesh = np.dstack(np.meshgrid(*((np.arange(MESH) + 0.5) * side / MESH for side in size))).reshape(-1, 2)
         bend = _smoothed(places, moves, mesh).reshape(MESH, MESH, 2).astype(np.float32)
         x, y = (cv2.resize(plane, size, interpolation=cv2.INTER_CUBIC) for plane in cv2.split(bend))
@@ -115,11 +124,11 @@ def _patches(image: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(places: np.ndarray, moves: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The movement at the wanted places: kernel regression that learns to disregard what moves unlike its neighbours."""
+    """The movement at the wanted places: kernel regression that disregards what moves unlike its neighbours."""
 
     def kernel(points: np.ndarray) -> np.ndarray:
         squares = cdist(points, places, "sqeuclidean") / pixels(BEND_REACH) ** 2
-        return np.exp(-squares / 2) + np.exp(-squares / 18)
+        return np.exp(-squares / 2) + 10 * np.exp(-squares / 50)
 
     near, doubt = kernel(places), np.ones(len(places))
     for _ in range(3):

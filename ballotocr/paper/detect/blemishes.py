@@ -37,9 +37,17 @@ def without_streaks(grey: np.ndarray) -> np.ndarray:
         outlines, _ = cv2.findContours(rules, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         for outline in outlines:
             if cv2.boundingRect(outline)[2 + axis] > RIGHT_ACROSS * grey.shape[1 - axis]:
-                line = cv2.fitLine(outline, cv2.DIST_L1, 0, 0.01, 0.01).ravel()
-                ends = line[2:] + np.outer([-1, 1], line[:2]) * sum(grey.shape)
-                band = cv2.polylines(np.zeros_like(grey), [ends.astype(np.int32)], False, 1, pixels(WIDEST_STREAK))
-                across = np.ones((1, pixels(WIDEST_STREAK) | 1))
-                grey = np.where(band, cv2.morphologyEx(grey, cv2.MORPH_CLOSE, across if axis else across.T), grey)
+                grey = _erased(grey, outline.reshape(-1, 2), axis)
     return grey
+
+
+def _erased(grey: np.ndarray, outline: np.ndarray, axis: int) -> np.ndarray:
+    # The line is alone only in the page's margins.
+    margins = outline[abs(outline[:, axis] / grey.shape[1 - axis] - 0.5) > 0.47]
+    line = cv2.fitLine(margins, cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+    ends = line[2:] + np.outer([-1, 1], line[:2]) * sum(grey.shape)
+    band = cv2.polylines(np.zeros_like(grey), [ends.astype(np.int32)], False, 1, pixels(WIDEST_STREAK)) > 0
+    across = np.ones((1, pixels(WIDEST_STREAK) | 1))
+    without = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, across if axis else across.T)
+    darkest = np.median(np.where(band, grey / np.maximum(without, 1), 1).min(axis=axis))
+    return np.where(band & (grey > 0.7 * darkest * without), without, grey)  # print is darker than the line

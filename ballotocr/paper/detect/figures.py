@@ -55,7 +55,7 @@ def find_tables(ink: Ink) -> list[list[Box]]:
 
 
 def _parted(insides: list[Rect], darkness: np.ndarray) -> list[Rect]:
-    """Splits the cells that run together through a gap in a vertical rule, where the rest of the table has that rule."""
+    """Splits cells that run together through a gap in a vertical rule, where the rest of the table has the rule."""
     starts = [column[len(column) // 2].x for column in clusters(insides, lambda rect: rect.x, 0.6) if len(column) > 1]
 
     def inked(x: float, inside: Rect) -> float:

@@ -16,6 +16,7 @@ SOLID = 0.55  # darkness against the paper
 SHORTEST_RULE = 2.4  # mm
 RULE_GAP = 1.2  # mm missing from a broken or dotted rule
 LONG_RULE = 12  # mm: only rules this long are mended, or text would turn into rules
+SCREENED = 0.1  # share of an area's pixels that are lone specks, from which it is a halftone
 SPECK = 1.3  # mm: smaller bits are dust or halftone
 
 
@@ -44,11 +45,28 @@ def _along(mask: np.ndarray, operation: int, length: float, axis: int) -> np.nda
     return cv2.morphologyEx(mask, operation, np.ones((size, 1) if axis else (1, size)), borderValue=0)
 
 
+def _descreened(grey: np.ndarray) -> np.ndarray:
+    """The page lightly smoothed, and heavily where a black-and-white scan has turned shading into dots."""
+    soft = cv2.GaussianBlur(grey, (5, 5), 0.7)
+    specks = cv2.threshold(cv2.absdiff(grey, cv2.medianBlur(grey, 3)), 28, 255, cv2.THRESH_BINARY)[1]
+    screened = cv2.blur(specks, (pixels(4),) * 2) > 255 * SCREENED
+    if not screened.any():
+        return soft
+    screened = cv2.dilate(screened.view(np.uint8), np.ones((pixels(2),) * 2))
+    return np.where(screened, cv2.GaussianBlur(grey, (0, 0), 0.22 * PER_MM), soft)
+
+
+def _deepened(grey: np.ndarray) -> np.ndarray:
+    """The page with its darkest print made black, however little toner it had."""
+    darkest, paper = np.percentile(grey[::3, ::3], [0.05, 90])
+    return cv2.subtract(grey, np.full_like(grey, min(0.9 * darkest, 0.55 * paper)))
+
+
 class Ink:
     """Masks of one straight page. Each is uint8, 1 where it holds."""
 
     def __init__(self, grey: np.ndarray, faint: float = FAINT) -> None:
-        soft = cv2.GaussianBlur(grey, (5, 5), 0.7)
+        soft = _deepened(_descreened(grey))
         reach = pixels(THICKEST_STROKE) | 1
         surroundings = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((reach, reach)))
         self.flat = flattened(soft)

@@ -37,7 +37,7 @@ def parse_size(text: str) -> tuple[float, float]:
 
 def page_size(width: float, height: float, dpi: float | None) -> tuple[tuple[float, float], str | None]:
     """The size in mm of a flat scan of so many pixels, and the paper's name if the size is a guess."""
-    shaped = [name for name in PAPERS if abs(_misshape(name, width, height)) < 0.004]
+    shaped = papers_shaped(width, height)
     tagged = (width / dpi * MM_PER_INCH, height / dpi * MM_PER_INCH) if dpi else (0, 0)
     name = min(PAPERS, key=lambda name: math.dist(sorted(tagged), PAPERS[name]))
     measured = round(tagged[0], 1), round(tagged[1], 1)
@@ -60,6 +60,10 @@ def photographed_size(width: float, height: float) -> tuple[tuple[float, float],
     """The size of a sheet whose sides are foreshortened, so that only their rough proportion is known."""
     name = "Letter" if abs(_misshape("Letter", width, height)) < 0.015 else "A4"
     return _turned(name, width, height), name
+
+
+def papers_shaped(width: float, height: float) -> list[str]:
+    return [name for name in PAPERS if abs(_misshape(name, width, height)) < 0.004]
 
 
 def _misshape(name: str, width: float, height: float) -> float:

@@ -6,14 +6,15 @@ import cv2
 import numpy as np
 
 from ballotocr.paper.detect.blemishes import without_streaks
-from ballotocr.paper.detect.ink import FAINT, Ink, flattened
+from ballotocr.paper.detect.ink import DISTINCT, FAINT, Ink, flattened
 from ballotocr.paper.detect.outline import cut_out, paper_corners
 from ballotocr.paper.detect.sheet import PER_MM, Scan, Sheet, pixels
-from ballotocr.paper.detect.sizes import page_size, photographed_size
+from ballotocr.paper.detect.sizes import SCREEN_DPI, papers_shaped, page_size, photographed_size
 
 STRAIGHT = 0.8  # degrees of tilt up to which a page is left as it is
 MOST_SKEW = 20  # degrees
 FORESHORTENED = 0.015  # difference between opposite sides, beyond which the image is a photo
+DISTANT = 0.7  # share of a photo's width and height within which its print is taken alone
 GUIDE_LENGTH = 12  # mm: shorter rules say too little about their direction
 RIM = 0.8  # mm whitened around a sheet cut from its surroundings
 
@@ -22,6 +23,8 @@ def straighten(scan: Scan, size: tuple[float, float] | None = None) -> Sheet:
     """`size` is the paper's, either way round, if the user knows it."""
     corners = None if scan.size else paper_corners(scan.grey)
     sheet = _framed(scan, corners, size)
+    if corners is None and not (size or scan.size or papers_shaped(*scan.grey.shape) or (scan.dpi or 0) >= SCREEN_DPI):
+        sheet = _close_up(scan, sheet)
     if not scan.size:
         sheet = replace(sheet, grey=without_streaks(sheet.grey))
     sheet, tilt = levelled(sheet, STRAIGHT if corners is None else 0)
@@ -73,6 +76,18 @@ def _framed(scan: Scan, corners: np.ndarray | None, given: tuple[float, float] |
     return Sheet(scan.name, grey, size, scan.text.moved(to_page), tuple(notes))
 
 
+def _close_up(scan: Scan, sheet: Sheet) -> Sheet:
+    """Of a photo in which the paper's edges cannot be seen, only the printed part, if that is small."""
+    extent = _extent(Ink(sheet.grey))
+    if extent is None or (np.ptp(extent, axis=0) / sheet.grey.shape[::-1]).max() > DISTANT:
+        return sheet
+    border = np.array([[-1], [1]]) * 0.2 * np.ptp(extent, axis=0).max()
+    (left, top), (right, bottom) = ((extent + border).clip(0) * len(scan.grey) / len(sheet.grey)).astype(int)
+    close = _framed(Scan(scan.name, scan.grey[top : bottom + 1, left : right + 1]), None, None)
+    note = "The paper's edges could not be seen, so lengths are in proportion but not to scale."
+    return replace(close, grey=flattened(close.grey), notes=(note,))
+
+
 def _skew(ink: Ink) -> float:
     """The angle, in degrees clockwise, at which the print falls into the sharpest rows and columns."""
     strokes = cv2.findNonZero(ink.distinct - ink.solid * (ink.darkness < 64))
@@ -120,3 +135,9 @@ def _squaring(ink: Ink) -> tuple[np.ndarray, float]:
         worst = max(worst, np.degrees(abs(terms @ (slope, fan)).max()))
     to_middle = np.array([[1, 0, -middle[0]], [0, 1, -middle[1]], [0, 0, 1]])
     return np.linalg.inv(to_middle) @ homography @ to_middle, worst
+
+
+def _extent(ink: Ink) -> np.ndarray | None:
+    """The top-left and bottom-right of the print in pixels, strays aside."""
+    points = cv2.findNonZero((ink.darkness > 255 * DISTINCT).view(np.uint8))
+    return None if points is None else np.percentile(points.reshape(-1, 2), [0.2, 99.8], axis=0)

@@ -14,6 +14,7 @@ from ballotocr.paper.detect.rects import ALIGNED, alike, between, holds, shared_
 from ballotocr.paper.detect.sheet import Sheet
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL, read_table
 from ballotocr.paper.detect.targets import group_targets
+from ballotocr.paper.detect.text import COLUMN_HEAD, Text
 
 HEADING_ROOM = 10  # mm above a table in which print is its heading
 FEW = 0.025  # share of a page's cells: so few lone boxes above its tables belong to the page's heading
@@ -39,6 +40,8 @@ def survey(sheet: Sheet, all_boxes: bool = False) -> Survey:
         if found := next(filter(lambda reading: reading[0], _readings(ink)), None):
             break
     groups, left_out = found or ([], [])
+    for group in groups:
+        _drop_column_heads(group, sheet.text)
     if not all_boxes:
         fields = [group for group in groups if _is_field(group, groups)]
         groups = [group for group in groups if group not in fields]
@@ -132,6 +135,12 @@ def _overlooking_digits(boxes: list[Box]) -> list[Box]:
         return small and not box.in_text and not (numbered and box.rect.x < first + ALIGNED)
 
     return [box._replace(content=None) if slight(box) else box for box in boxes]
+
+
+def _drop_column_heads(group: Group, text: Text) -> None:
+    """A header with nothing over the marks looks like a candidate's row, but for its words."""
+    if len(group.choices) > 1 and any(COLUMN_HEAD.fullmatch(text.within(label)) for label in group.choices[0].labels):
+        del group.choices[0]
 
 
 def _is_field(group: Group, groups: list[Group]) -> bool:

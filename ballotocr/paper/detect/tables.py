@@ -90,7 +90,7 @@ def _is_header(first: list[Box], rest: list[list[Box]], ink: Ink | None) -> bool
     if ink is None or len(rest) < 2:
         return False
     shade, *others = (
-        float(ink.flat[window(next(box.rect for box in row if box.empty), -1)].mean()) for row in (first, *rest)
+        float(ink.flat[window(next(box.rect for box in row if box.empty), -0.5)].mean()) for row in (first, *rest)
     )
     return shade < min(others) - HEADER_SHADE
 

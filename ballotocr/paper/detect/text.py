@@ -1,5 +1,6 @@
 """The text of a PDF page, by place."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from ballotocr.layout.model import Rect
 
+COLUMN_HEAD = re.compile(r"names?|candidates?|options?|姓名|候[选選]人(姓名)?", re.IGNORECASE)
 WORD_GAP = 0.2  # of the type's height: a wider gap between two characters is a space
 PHRASE_GAP = 2.0  # of the type's height: a wider gap parts two phrases on one line
 

@@ -7,7 +7,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.groups import Group
 from ballotocr.paper.detect.rects import between, holds, shared_width, union
 from ballotocr.paper.detect.survey import Survey
-from ballotocr.paper.detect.text import Phrase, Text
+from ballotocr.paper.detect.text import COLUMN_HEAD, Phrase, Text
 
 HEADING_REACH = 30  # mm above a contest in which its title is looked for
 NAME_GAP = 12  # mm between the parts of one name, at most
@@ -18,7 +18,6 @@ SEATS = re.compile(
     rf"(\d{{1,3}}(?!\d)|(?:{'|'.join(NUMBER_WORDS)})\b|[{CHINESE_DIGITS}]?十[{CHINESE_DIGITS}]?|[{CHINESE_DIGITS}])",
     re.IGNORECASE,
 )
-COLUMN_HEAD = re.compile(r"names?|candidates?|options?|姓名|候[选選]人(姓名)?", re.IGNORECASE)
 NUMBERING = re.compile(r"[\W\d]*")
 
 

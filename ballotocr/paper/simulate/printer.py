@@ -13,7 +13,7 @@ from ballotocr.paper.simulate.paper import MM_PER_INCH, Paper
 
 MARGIN = 12  # mm kept clear at the page's edges
 GAP = 4  # mm between a table and its neighbour
-NAME_ROOM = {"left": 110, "right": 110, "below": 36, "above": 36}  # mm: the most that a name's box takes
+NAME_ROOM = {"left": 160, "right": 160, "below": 36, "above": 36}  # mm: the most that a name's box takes
 HEADER = 7  # mm
 TOUCHING = 0.5  # mm within which two cells share a rule
 
