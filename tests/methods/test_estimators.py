@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -57,6 +58,14 @@ def test_saved_arrays_give_the_same_estimator(name, data):
     loaded = reloaded(name, fitted)
     assert loaded.get_params() == fitted.get_params()
     np.testing.assert_array_equal(output(loaded, data[0]), output(fitted, data[0]))
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_arrays_saved_by_the_first_release_give_the_same_answers(name):
+    with np.load(Path(__file__).with_name("first_release.npz")) as file:
+        arrays = {key.removeprefix(f"{name}/"): file[key] for key in file if key.startswith(f"{name}/")}
+        found = output(make(name).restore(arrays), file["queries"])
+    np.testing.assert_allclose(found, arrays["answers"], rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize("name", EVERY)

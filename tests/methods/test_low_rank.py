@@ -54,14 +54,17 @@ def test_the_nonnegative_variant_is_feasible_and_exactly_zero_where_forbidden(lo
     assert S.min() == 0 and not S[forbidden].any() and np.abs(E).mean() < 0.01
 
 
-def test_deep_layers_start_with_lrr_and_lose_rank(low_rank, rng):
+def test_deep_layers_repeat_lrr_and_never_gain_rank(low_rank, rng):
     X = normalize(low_rank + rng.normal(size=low_rank.shape) * np.geomspace(0.2, 0.001, 30)[:, None], axis=0)
-    layers = deep_lrr(X, 2)
-    np.testing.assert_allclose(layers[0].X, X @ lrr(X, X, 2).Z)
-    ranks = [layer.rank for layer in layers]
-    assert ranks == sorted(ranks, reverse=True)
-    assert np.linalg.matrix_rank(lrr(layers[0].X, layers[0].X, 2).Z, rtol=1e-3) <= ranks[0]
-    assert len(deep_lrr(X, 2, target_rank=ranks[0])) == 1
+    layers, cleaned, ranks = deep_lrr(X, 1), [X], []
+    for _ in range(5):
+        Z = lrr(cleaned[-1], cleaned[-1], 1).Z
+        cleaned.append(cleaned[-1] @ Z)
+        ranks.append(np.linalg.matrix_rank(Z, rtol=1e-3))
+    assert ranks == sorted(ranks, reverse=True) and len(layers) > 1
+    assert [layer.rank for layer in layers] == ranks[: len(layers)]
+    np.testing.assert_allclose([layer.X for layer in layers], cleaned[1 : len(layers) + 1])
+    assert len(deep_lrr(X, 1, target_rank=ranks[0])) == 1
 
 
 def test_the_label_constrained_graph_never_joins_unlike_labels(rng, clusters):

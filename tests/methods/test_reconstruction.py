@@ -47,7 +47,7 @@ def test_two_phases_that_keep_everything_are_one(data):
 def test_two_phase_crc_follows_its_formula(data):
     samples, labels, queries = data
     K = kernel(samples, samples)
-    G = K * (K >= np.sort(K, axis=1)[:, [-6]]) - np.eye(50)
+    G = K * (np.sort(K, axis=1)[:, [-6]] <= K) - np.eye(50)
     G = np.maximum(G, G.T)
 
     def code(k, kept):
