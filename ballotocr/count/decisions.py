@@ -103,7 +103,7 @@ class Checker:
             if not any(row.span.start == answer.cell for block in side.blocks for row in block.write_ins):
                 raise UsageError(f"cell {answer.cell} does not start a write-in line")
             name = tidy(answer.name, "the name", required=False)
-            return replace(answer, name=self.spellings.of(side.cells[answer.cell].contest.id, name))
+            return replace(answer, name=self.spellings.of(name))
         elif not any(block.contest.id == answer.contest for block in side.blocks):
             raise UsageError(f"this sheet has no contest {answer.contest}")
         return answer

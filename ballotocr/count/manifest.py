@@ -11,19 +11,14 @@ from ballotocr.count.reconcile import loose_name
 from ballotocr.errors import UsageError
 
 LARGEST = 10_000_000  # bytes; 100,000 batches take a fifth of it
+LONGEST_HEADING = 100  # characters
 SEPARATORS = ",;\t|"
-# Headings without case, spaces or punctuation. Where a file has several, the earlier in the list is taken.
-BATCH_HEADINGS = ("batchname", "batch", "batchid", "folder", "box", "ballotbox", "批次", "批次名称", "票箱", "文件夹")
+# Headings, without case, spaces or punctuation. The first pattern that fits any of them picks the column.
+BATCH_HEADINGS = ("batch(name)?|批次(名称)?", "batch.*|.*批次.*|批号", "folder.*|(ballot)?box.*|票箱.*|文件夹.*")
 BALLOT_HEADINGS = (
-    "numberofballots",
-    "expectedballots",
-    "expected",
-    "ballots",
-    "count",
-    "选票数",
-    "票数",
-    "张数",
-    "数量",
+    "(numberof|expected)?ballots(expected)?|expected|选?票数",
+    ".*(ballot(?!box)|expected).*|.*票数.*",
+    "count|.*sheets|.*papers|张数|数量",
 )
 TOTAL_ROWS = ("total", "totals", "grand total", "sum", "合计", "总计")
 WHOLE_NUMBER = re.compile(r"(\d{1,9})(?:[.,]00?)?|([1-9]\d{0,2}(?:[,.' ]\d{3}){1,2})(?:[.,]00?)?")
@@ -39,7 +34,7 @@ def read_manifest(path: Path, encoding: str = "utf-8") -> dict[str, int]:
         for separator in SEPARATORS:
             rows = _rows(text, separator)
             for _, cells in rows:
-                headings = [re.sub(r"[\W_]", "", loose_name(cell)) for cell in cells]
+                headings = [re.sub(r"[\W_]", "", loose_name(cell[:LONGEST_HEADING])) for cell in cells]
                 if columns := _columns(headings):
                     return _batches(rows, *columns, width=len(cells))
     except LookupError:
@@ -60,13 +55,21 @@ def _rows(text: str, separator: str) -> Rows:
 
 
 def _columns(headings: list[str]) -> tuple[int, int] | None:
-    found = [next((name for name in known if name in headings), "") for known in (BATCH_HEADINGS, BALLOT_HEADINGS)]
-    if not all(found):
+    batches = _fitting(headings, BATCH_HEADINGS)
+    ballots = _fitting(["" if index in batches else each for index, each in enumerate(headings)], BALLOT_HEADINGS)
+    if not (batches and ballots):
         return None
-    for name in found:
-        if headings.count(name) > 1:
-            raise ValueError(f"two columns are headed `{name}`; keep one")
-    return headings.index(found[0]), headings.index(found[1])
+    for columns, what in (batches, "batch"), (ballots, "number of ballots"):
+        if len(columns) > 1:
+            raise ValueError(f"columns {columns[0] + 1} and {columns[1] + 1} could both be the {what}; keep one")
+    return batches[0], ballots[0]
+
+
+def _fitting(headings: list[str], patterns: tuple[str, ...]) -> list[int]:
+    for pattern in patterns:
+        if columns := [index for index, heading in enumerate(headings) if re.fullmatch(pattern, heading)]:
+            return columns
+    return []
 
 
 def _batches(rows: Rows, batch_column: int, ballot_column: int, width: int) -> dict[str, int]:

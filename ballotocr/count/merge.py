@@ -1,5 +1,6 @@
 """Adding up the counts of several stations, by building one count that holds all their sheets and decisions."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,7 @@ from ballotocr.count.replica import Replica
 from ballotocr.count.results import Result, result_of
 from ballotocr.count.scans import hold_rescans, later_first, search_rescans
 from ballotocr.count.settle import answers_on, decode_answer, decode_outcome
-from ballotocr.count.sheets import reading_of, sheet_of, standing_of
+from ballotocr.count.sheets import reading_of, standing_of
 from ballotocr.count.store import Count, digest_of
 from ballotocr.count.twins import find_rescans
 from ballotocr.errors import LayoutError
@@ -100,28 +101,34 @@ class Merger:
         return f"{station}/{batch}" if self.batch_names[batch] > 1 else batch
 
     def add_images(self, station: str) -> None:
-        """Withdrawn images go first, since withdrawing takes all that a batch holds at the time."""
+        """In the order of scanning. Withdrawing takes all that a batch holds, so it follows the last image it took."""
+        count, done = self.stations[station], 0
+        withdrawals = "SELECT max(id), batch, withdrawn FROM images WHERE withdrawn NOT NULL GROUP BY 2, 3 ORDER BY 1"
+        for last, batch, reason in count.db.execute(withdrawals).fetchall():
+            self._add_run(station, done, last)
+            record(self.target, events.Withdrawn(self._batch(station, batch), reason), self.who)
+            done = last
+        self._add_run(station, done, sys.maxsize)
+        hold_rescans(self.target, [events.Rescan(*row) for row in count.db.execute("SELECT * FROM rescans")])
+
+    def _add_run(self, station: str, after: int, last: int) -> None:
         count = self.stations[station]
         models = count.setting("models", dict[str, str], {})
         rows = count.db.execute(
-            "SELECT withdrawn, model, path, file, number, images.batch, sheet, original, outcome"
-            " FROM images JOIN sheets USING (sheet) ORDER BY withdrawn IS NULL, images.id"
+            "SELECT model, path, file, number, images.batch, sheet, original, outcome"
+            " FROM images JOIN sheets USING (sheet) WHERE images.id > ? AND images.id <= ? ORDER BY images.id",
+            (after, last),
         )
-        for (withdrawn, model), group in groupby(rows, itemgetter(0, 1)):
-            batches = set()
+        for model, group in groupby(rows, itemgetter(0)):
             while chunk := list(islice(group, SHEETS_PER_ENTRY)):
                 outcomes: dict[str, Outcome] = {}
                 images = []
-                for _, _, path, file, number, batch, sheet, original, digest in chunk:
-                    batches.add(batch := self._batch(station, batch))
+                for _, path, file, number, batch, sheet, original, digest in chunk:
                     taken = sheet not in outcomes and self._improves(sheet, digest, outcomes)
-                    where = f"{station}:{path}", file, number, batch
+                    where = f"{station}:{path}", file, number, self._batch(station, batch)
                     images.append(events.Sighting(*where, sheet, original, digest if taken else "", False))
                 record(self.target, events.Scanned(events.ModelUsed(models[model], model), tuple(images)), self.who)
                 hold_rescans(self.target, search_rescans(self.target, outcomes, find_rescans))
-            for batch in sorted(batches) if withdrawn is not None else ():
-                record(self.target, events.Withdrawn(batch, withdrawn), self.who)
-        hold_rescans(self.target, [events.Rescan(*row) for row in count.db.execute("SELECT * FROM rescans")])
 
     def _improves(self, sheet: str, digest: str, outcomes: dict[str, Outcome]) -> bool:
         """Takes the outcome of a new sheet, or a reading of one that another station could not read."""
@@ -149,18 +156,12 @@ class Merger:
                         pair = later_first(self.target, sheet, answer.twin)
                         twins[pair], answer = answer.same, events.Twin(*pair, answer.same)
                     case events.WriteIn():
-                        answer = self._respelled(self.stations[station], answer)
+                        answer = replace(answer, name=self.spellings.of(answer.name))
                 answers.append(answer)
             if answers:
                 record(self.target, events.Decided(tuple(answers)), who, at)
         for pair, same in twins.items():
             self.twin_answers.setdefault(pair, set()).add(same)
-
-    def _respelled(self, count: Count, answer: events.WriteIn) -> events.WriteIn:
-        cells = sheet_of(count, answer.sheet).cells
-        if answer.cell >= len(cells):  # the sheet has since been rejected, or entered as another side
-            return answer
-        return replace(answer, name=self.spellings.of(cells[answer.cell].cell.contest.id, answer.name))
 
     def dispute(self) -> None:
         for (sheet, twin), answers in self.twin_answers.items():

@@ -1,6 +1,7 @@
 """Text that people type: write-in names, reasons and their own names."""
 
 import unicodedata
+from functools import cached_property
 
 from ballotocr.count.store import Count
 from ballotocr.count.totals import running_totals
@@ -37,9 +38,18 @@ class Spellings:
 
     def __init__(self, count: Count) -> None:
         self.count = count
-        self.known: dict[str, dict[str, str]] = {}
 
-    def of(self, contest: str, name: str) -> str:
-        if contest not in self.known:
-            self.known[contest] = {name_key(known): known for known in write_in_names(self.count, contest)}
-        return self.known[contest].setdefault(name_key(name), name)
+    @cached_property
+    def known(self) -> dict[str, str]:
+        # From the decisions and not the totals, since a withdrawn sheet may come back with its spelling.
+        written = self.count.db.execute(
+            "SELECT DISTINCT json_extract(answer, '$.name') FROM decisions"
+            " WHERE subject LIKE 'writein:%' AND answer NOT NULL"
+        )
+        contests = [contest for layout in self.count.layouts for contest in layout.contests]
+        open_to_names = [contest for contest in contests if any(option.write_in for option in contest.options)]
+        printed = [option.name for contest in open_to_names for option in contest.options]
+        return {name_key(name): name for name in [*(name for (name,) in written), *printed]}
+
+    def of(self, name: str) -> str:
+        return self.known.setdefault(name_key(name), name)

@@ -17,6 +17,7 @@ FORMAT_VERSION = 1
 DATABASE = "count.sqlite"
 PATIENCE = 60.0  # seconds to wait for another writer; a scan's transactions take milliseconds
 START_OF_CHAIN = "0" * 64
+DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError)
 
 
 def digest_of(data: bytes) -> str:
@@ -75,7 +76,7 @@ class Count:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self.close()
-        if isinstance(error, sqlite3.DatabaseError):
+        if isinstance(error, DAMAGE):
             with self._plain_errors():
                 raise error
 
@@ -100,16 +101,14 @@ class Count:
     def _plain_errors(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.DatabaseError as error:
+        except DAMAGE as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code == sqlite3.SQLITE_BUSY:
                 raise CountBusyError(f"another process holds the count {self.folder}; try again") from None
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise BallotError(f"{self.folder / DATABASE} is damaged ({error}); restore a backup") from None
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
                 advice = "Nothing is lost: check the disk's free space and the folder's permissions, then run it again"
                 raise BallotError(f"{self.folder / DATABASE}: {error}. {advice}") from None
-            raise
+            raise BallotError(f"{self.folder / DATABASE} is damaged ({error!s:.100}); restore a backup") from None
 
     def put(self, value: object) -> str:
         """Stores a form or an outcome under its digest."""

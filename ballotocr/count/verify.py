@@ -1,6 +1,5 @@
 """The integrity check: the chain, a replay of the whole log, and the images."""
 
-import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator
 from itertools import zip_longest
@@ -10,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from ballotocr.count.log import apply, decode_entry
-from ballotocr.count.originals import path_of
+from ballotocr.count.originals import file_digest, path_of
 from ballotocr.count.replica import Replica
 from ballotocr.count.store import START_OF_CHAIN, Count, link
 from ballotocr.errors import BallotError
@@ -41,7 +40,7 @@ def verify(count: Count, step: Callable[[], object] = lambda: None) -> Findings:
     """Calls `step` once for each log entry and each file."""
     with count.snapshot():
         findings = Findings(count.digest, _number(count, "log"), _number(count, "sheets WHERE state != 'gone'"))
-        findings.faults += _broken_link(count) or _replay(count, step)
+        findings.faults += _damage(count) or _broken_link(count) or _replay(count, step)
         _rehash(count, findings, step)
     return findings
 
@@ -58,6 +57,12 @@ def entry_with_digest(count: Count, start: str) -> int | None:
 
 def _number(count: Count, rows: str) -> int:
     return count.db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+
+
+def _damage(count: Count) -> list[str]:
+    """SQLite's own check, which finds an index that no longer agrees with its table."""
+    (verdict,) = count.db.execute("PRAGMA integrity_check(1)").fetchone()
+    return [] if verdict == "ok" else [f"The database file is damaged: {verdict}"]
 
 
 def _broken_link(count: Count) -> list[str]:
@@ -77,7 +82,7 @@ def _replay(count: Count, step: Callable[[], object]) -> list[str]:
         for number, body in count.db.execute("SELECT entry, body FROM log ORDER BY entry"):
             try:
                 apply(replica, number, decode_entry(body))
-            except (BallotError, msgspec.DecodeError, sqlite3.IntegrityError) as error:
+            except (BallotError, msgspec.DecodeError, sqlite3.IntegrityError, LookupError, TypeError) as error:
                 return [f"Entry {number} of the log cannot be replayed: {error}."]
             step()
         return list(_differing_tables(count, replica))
@@ -97,21 +102,11 @@ def _rehash(count: Count, findings: Findings, step: Callable[[], object]) -> Non
     """Where no copy was kept, the scanned file stands in, unless its name has since gone to another ballot."""
     for digest, scanned, name in count.db.execute("SELECT original, path, file FROM images GROUP BY original"):
         kept = path_of(count.folder, digest)
-        found = _file_digest(kept)
-        if found or _file_digest(Path(scanned)) == digest:
+        found = file_digest(kept)
+        if found or file_digest(Path(scanned)) == digest:
             findings.files += 1
         else:
             findings.absent += 1
         if found and found != digest:
             findings.faults.append(f"The kept copy of {name} has been altered: {kept}")
         step()
-
-
-def _file_digest(path: Path) -> str | None:
-    try:
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-    except PermissionError:
-        pass
-    return None

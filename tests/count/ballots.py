@@ -2,10 +2,12 @@
 
 import csv
 import io
+import random
 from itertools import count as numbers
 
 import msgspec
 import yaml
+from msgspec.structs import replace
 
 from ballotocr.count.binding import open_for_scan
 from ballotocr.count.decisions import decide
@@ -18,7 +20,7 @@ from ballotocr.count.store import digest_of
 from ballotocr.count.verify import verify
 from ballotocr.export import listings
 from ballotocr.layout.model import Form, Layout
-from ballotocr.reading import CellReading, PageReading
+from ballotocr.reading import CellReading, Handwriting, PageReading
 from ballotocr.shapes import READINGS
 
 MODEL = ModelUsed("test model", "ab" * 32)
@@ -64,6 +66,16 @@ def cell(stage="structure", doubt="", **chances):
 
 
 UNSURE = cell("nmf", tick=0.6, cross=0.4)
+
+
+def handwritten(letters, seed):
+    """A reading whose marks lie as one voter's would."""
+    rng = random.Random(seed)
+
+    def ink():
+        return Handwriting(rng.gauss(0, 2), rng.gauss(0, 0.7), rng.uniform(1, 3), rng.uniform(1, 2), rng.uniform(-1, 1))
+
+    return reading([replace(cell(**{MARKS[c]: 1.0}), handwriting=None if c == "." else ink()) for c in letters])
 
 
 def reading(cells, style="ballot", page=1, ink=()):

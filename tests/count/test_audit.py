@@ -12,6 +12,7 @@ import pytest
 from ballotocr.count.events import Mark, WriteIn
 from ballotocr.count.originals import path_of
 from ballotocr.count.store import Count, digest_of
+from ballotocr.errors import BallotError
 from ballotocr.export.files import write_files
 from ballotocr.reading import Empty, SetAside
 from tests.count.ballots import Election, contest, layout, rows
@@ -61,10 +62,10 @@ def test_the_chain_can_be_checked_with_any_sha256(folder, run):
 
 
 def test_the_log_refuses_to_change(folder):
-    with Count.open(folder) as count:
+    with closing(sqlite3.connect(folder / "count.sqlite")) as db:
         for change in ("DELETE FROM log", "UPDATE log SET body = ''"):
             with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-                count.db.execute(change)
+                db.execute(change)
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,7 @@ def test_a_damaged_or_later_database_is_named(folder, run):
 def test_a_full_disk_loses_nothing(election):
     election.scan("v..")
     election.count.db.execute("PRAGMA max_page_count = 1")  # no larger than it is now
-    with pytest.raises(Exception, match=r"disk is full\. Nothing is lost"):
+    with pytest.raises(BallotError, match=r"disk is full\. Nothing is lost"):
         election.scan(*["v.."] * 100)
     election.count.db.execute("PRAGMA max_page_count = 100000")
     assert election.approvals["Ada"] == len(election.exported("sheets"))

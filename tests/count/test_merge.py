@@ -10,7 +10,7 @@ from ballotocr.count.officer import close, expect, withdraw
 from ballotocr.count.questions import queue
 from ballotocr.count.store import Count
 from ballotocr.reading import OutsideInk, SetAside
-from tests.count.ballots import contest, layout, reading, rows
+from tests.count.ballots import contest, handwritten, layout, reading, rows
 
 WITH_WRITE_IN = layout(contest(names=["Ada", "Bo", {"name": "Other", "write_in": True}]))
 INKED = reading("v..", ink=[OutsideInk("stray", "board", "Bo", (0, 0, 5, 5))])
@@ -134,3 +134,12 @@ def test_the_sum_is_final_when_every_station_is_closed(stations, merged):
 )
 def test_counts_of_other_layouts_do_not_add_up(elect, run, other, cause):
     assert cause in run("tally", elect(name="a").folder, elect(other, name="b").folder, status=2)
+
+
+def test_a_paper_scanned_at_two_stations_is_pending(elect, run):
+    ballot = layout(contest(names="ABCDEFGHIJ", seats=10))
+    north, south = elect(ballot, name="north"), elect(ballot, name="south")
+    north.scan(*(handwritten("vvvvvxxxxx", voter) for voter in range(20)))
+    south.scan(*(handwritten("vvvvvxxxxx", voter) for voter in range(19, 40)))
+    total = json.loads(run("tally", north.folder, south.folder, "--json"))["total"]
+    assert (total["counted"], total["pending"]) == (40, 1)

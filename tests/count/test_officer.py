@@ -101,6 +101,7 @@ def test_sheets_set_aside_are_read_again_once_their_style_is_added(election, tmp
         "batch,ballots\n007,12\n二号箱,1200\n",
         "\ufeffNight;;\r\n;;\r\nClerk;Number of Ballots;BATCH NAME\r\nAna;12,0;007\r\n;;\r\nWei;1.200;二号箱\r\n",
         'Batch , Expected\r007, 12\r二号箱, "1,200"\rTotal,1212',
+        "Batch manifest\nBallot box,Ballot count\n007,12\n二号箱,1200\n",
         "批次\t票数\n007\t１２\n二号箱\t1200\n合计\t1212\n",
     ],
 )
@@ -119,7 +120,7 @@ def test_a_manifest_is_read_as_spreadsheets_save_it(tmp_path, text):
         (b"batch,ballots\na,1,200\n", "line 2 has more cells"),
         (b"batch,ballots\na,1\nA,2\n", "also on line 2"),
         (b"batch,ballots\na,1\nTotal,2\n", "not the total above it"),
-        (b"batch,ballots,Ballots\na,1,2\n", "two columns"),
+        (b"batch,ballots,Ballots\na,1,2\n", "columns 2 and 3 could both be"),
         ("批次,票数\n".encode("gb18030"), "--encoding gb18030"),
     ],
 )
