@@ -41,7 +41,7 @@ class Reader:
         to_fractions = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
         to_image = tuple((to_fractions @ view.placement.homography).ravel().tolist())
         return PageReading(
-            side.layout.id, side.number, verdicts.readings(len(side.cells)), (), self._model.threshold, to_image
+            side.layout.id, side.number, verdicts.readings(side.cells), (), self._model.threshold, to_image
         )
 
     def crops(self, image: PageImage) -> dict[int, np.ndarray]:

@@ -18,6 +18,10 @@ class Handwriting(Struct, frozen=True, array_like=True):
     spread_x: float  # standard deviation of the ink about its centroid, mm
     spread_y: float
     slant: float  # correlation of x and y, from -1 to 1
+    skew_x: float = 0.0  # the third moments, in units of the spreads: x³, x²y, xy² and y³
+    skew_xxy: float = 0.0
+    skew_xyy: float = 0.0
+    skew_y: float = 0.0
 
 
 class CellReading(Struct, frozen=True, array_like=True):

@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ballotocr.ink.separate import Ink
+from ballotocr.locate.overview import box
 
 
 class Blots:
@@ -15,11 +15,11 @@ class Blots:
         self.xs, self.ys, self.values, self.labels, self.count = xs, ys, values, labels, count
 
     @classmethod
-    def of(cls, ink: Ink) -> "Blots":
-        count, labels = cv2.connectedComponents(ink.linked)
-        places = np.flatnonzero(ink.values > 0)
+    def of(cls, ink: np.ndarray) -> "Blots":
+        count, labels = cv2.connectedComponents(cv2.dilate(ink, box(2)))
+        places = np.flatnonzero(ink > 0)
         ys, xs = np.divmod(places, labels.shape[1])
-        return cls(xs, ys, ink.values.take(places), labels.take(places).astype(np.intp), count)
+        return cls(xs, ys, ink.take(places), labels.take(places).astype(np.intp), count)
 
     def regrouped(self, labels: np.ndarray, count: int) -> "Blots":
         """The same pixels with new labels; those labelled below zero are dropped."""

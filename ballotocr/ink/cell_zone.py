@@ -1,16 +1,24 @@
 """A zone that holds cells, with the masks that are the same for every sheet."""
 
 from collections.abc import Sequence
+from math import ceil
+from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from ballotocr.ink.rules import Rules
 from ballotocr.layout.model import Cell, Rect
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import mesh
 from ballotocr.locate.zones import Zone
 
-RULE_SLACK_MM = 0.27  # on each side of a rule, for the error in finding it
+RULE_SLACK_MM = 0.33  # on each side of a rule, for the error in finding it
+
+
+class Outlines(NamedTuple):
+    mask: np.ndarray  # 255 on the cells' outlines
+    printable: np.ndarray  # 255 wherever other lines may be printed, which is all but the cells' insides
+    rules: Rules
 
 
 class CellZone(Zone):
@@ -24,7 +32,7 @@ class CellZone(Zone):
         self.cell_at = np.full(self.shape, len(indices), np.intp)  # one past the last cell means none
         self.depth = np.zeros(self.shape, np.float32)  # 0 on a cell's outline, 1 along its middle
         self._to_outline = np.full(self.shape, np.inf, np.float32)  # mm
-        self._masks: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._outlines: dict[int, Outlines] = {}
         points = self.to_mm(mesh(np.arange(self.shape[1]), np.arange(self.shape[0])))
         for number, cell in enumerate(self.cells):
             x, y, width, height = cell.rect
@@ -34,16 +42,15 @@ class CellZone(Zone):
             self.depth[window] = np.maximum(self.depth[window], deepest / (min(width, height) / 2))
             self._to_outline[window] = np.minimum(self._to_outline[window], np.maximum(shallowest, -deepest).clip(0))
 
-    def masks(self, rule_width: float) -> tuple[np.ndarray, np.ndarray]:
-        """255 on the cells' outlines; and 255 wherever print may be, which is all but the cells' insides."""
-        eighths = round(8 * (rule_width / 2 + RULE_SLACK_MM))
-        if eighths not in self._masks:
-            rules = self._to_outline < eighths / 8
-            self._masks[eighths] = tuple(  # type: ignore[assignment]
-                cv2.compare(mask.view(np.uint8), 0.0, cv2.CMP_GT)  # type: ignore[call-overload]
-                for mask in (rules, rules | (self.depth == 0))
+    def outlines(self, rule_width: float) -> Outlines:
+        half_width = ceil((rule_width / 2 + RULE_SLACK_MM) * self.scale - 0.5)
+        if half_width not in self._outlines:
+            mask = self._to_outline * self.scale < half_width + 0.5
+            ruled = [cell.rect for cell in self.cells if cell.contest.target == "cell"]
+            self._outlines[half_width] = Outlines(
+                np.uint8(255) * mask, np.uint8(255) * (mask | (self.depth == 0)), Rules(ruled, self, half_width)
             )
-        return self._masks[eighths]
+        return self._outlines[half_width]
 
 
 def _inset(offsets: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:

@@ -22,6 +22,7 @@ BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 
 
 class ZoneInk(NamedTuple):
+    zone: CellZone
     ownership: Ownership
     marks: Blots  # grouped by cell
     streaked: np.ndarray  # whether a streak runs through each cell
@@ -56,19 +57,19 @@ class InkExtractor:
 def _print_of_blank(side: Side, zone: CellZone) -> np.ndarray | None:
     if not side.blank:
         return None
-    grey, placement = side.blank.grey, side.blank.placement
-    dark, floor = shade_of(zone.resample(grey, placement, side.search_edges(grey, placement).offsets), zone)
+    dark, floor = shade_of(zone.resample(side.blank.grey, side.blank.placement, side.blank_fit.offsets), zone)
     printed = cv2.dilate(cv2.threshold(dark, 2 * floor, 0, cv2.THRESH_TOZERO)[1], box(zone.odd_pixels(BLANK_SLACK_MM)))
     return cv2.convertScaleAbs(printed, alpha=BLANK_PRINT_GAIN)
 
 
 def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location, finder: StreakFinder) -> ZoneInk:
     shade = shade_of(zone.resample(finder.grey, finder.placement, location.fit.offsets), zone)
-    rules, printable = zone.masks(location.fit.rule_width)
-    printed = cv2.min(straight_print(shade.dark, zone), printable)
+    outlines = zone.outlines(location.fit.rule_width)
+    on_rules = outlines.rules.ink(shade)
+    printed = cv2.max(cv2.min(straight_print(shade.dark, zone), outlines.printable), outlines.mask)
     if blank_print is not None:
         printed = cv2.max(printed, blank_print)
-    blots = Blots.of(lift(shade, printed, rules, zone))
+    blots = Blots.of(lift(shade, printed, zone, on_rules))
     ownership = Ownership(blots, zone)
     spanning = (blots.boxes[2:].T > SPANNING_SHARE * zone.scale * zone.sizes[ownership.cells]).any(axis=1)
     suspects = np.flatnonzero((ownership.cells >= 0) & (spanning | straight_and_thin(blots, zone)))
@@ -76,5 +77,7 @@ def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location,
     if streaks := finder.among(blots, suspects, zone):
         lines = draw_streaks(streaks, zone, PRINT_MARGIN)
         streaked[zone.cell_at[lines > 0]] = True
-        ownership = Ownership(Blots.of(lift(shade, cv2.max(printed, lines), rules, zone)), zone)
-    return ZoneInk(ownership, ownership.by_cell(), streaked[:-1])
+        clear = lines.take(on_rules[0]) == 0
+        ink = lift(shade, cv2.max(printed, lines), zone, (on_rules[0][clear], on_rules[1][clear]))
+        ownership = Ownership(Blots.of(ink), zone)
+    return ZoneInk(zone, ownership, ownership.by_cell(), streaked[:-1])

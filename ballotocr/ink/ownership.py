@@ -8,12 +8,13 @@ from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone
 
 INSIDE_DEPTH = 0.3  # of the way to a cell's middle: a blot that reaches this and lies mostly in cells is the cell's
+RULE_DEPTH = 0.24  # one that never gets this far is a flaw in the rule
 MIDDLE_DEPTH = 0.7  # one that reaches this is the cell's wherever the rest lies
 INSIDE_SHARE = 0.4  # of a blot's pixels
 SPECK_MM = 1.3  # dust, blur included
 GHOST_SHARE = 0.3  # of the darkest ink in the cell: anything fainter shows through from the back
+HALO_SHARE = 0.17  # of a blot's darkest pixel: anything fainter is blur and JPEG ringing
 NEAR_MM = 1.0  # a speck this near the main blot's box is part of a broken stroke
-LEAST_INTRUSION = 0.1  # share of a blot that, lying in an otherwise empty cell, may be that cell's mark
 
 
 class Intrusion(NamedTuple):
@@ -29,10 +30,9 @@ class Ownership:
     def __init__(self, blots: Blots, zone: CellZone) -> None:
         self.blots, self.zone = blots, zone
         places = blots.ys * zone.shape[1] + blots.xs
-        self.cell_of_pixel = zone.cell_at.take(places)
         nowhere = len(zone.cells)
         # A piece is the part of one blot that lies in one cell.
-        keys = blots.labels * (nowhere + 1) + self.cell_of_pixel
+        keys = blots.labels * (nowhere + 1) + zone.cell_at.take(places)
         sizes = np.bincount(keys)
         found = np.flatnonzero(sizes)
         depths = np.zeros(len(sizes), np.float32)
@@ -47,15 +47,17 @@ class Ownership:
         self.cells[blot], self.depths[blot] = cell, depths
         self.inside = np.bincount(blot, sizes, blots.count) / np.maximum(blots.areas, 1)
         mostly_inside = (self.inside >= INSIDE_SHARE) & (self.depths >= INSIDE_DEPTH)
-        self.owners = np.where(mostly_inside | (self.depths >= MIDDLE_DEPTH) | (self.inside > 0.9), self.cells, -1)
+        self.owners = np.where(
+            mostly_inside | (self.depths >= MIDDLE_DEPTH) | ((self.inside > 0.9) & (self.depths > RULE_DEPTH)),
+            self.cells,
+            -1,
+        )
 
         largest = np.full(nowhere, -1)
         largest[cell] = np.arange(len(cell))
         largest = largest[largest >= 0]
         shares = sizes[largest] / blots.areas[blot[largest]]
-        foreign = (self.owners[blot[largest]] != cell[largest]) & (
-            (shares >= LEAST_INTRUSION) | (depths[largest] >= INSIDE_DEPTH)
-        )
+        foreign = (self.owners[blot[largest]] != cell[largest]) & (depths[largest] >= INSIDE_DEPTH)
         self.intrusions = [
             Intrusion(int(blot[piece]), int(cell[piece]), float(share), float(depths[piece]))
             for piece, share in zip(largest[foreign], shares[foreign], strict=True)
@@ -77,4 +79,5 @@ class Ownership:
         kept = (owned == mains) | ((stroke | broken) & (blots.peaks[owned] > GHOST_SHARE * blots.peaks[mains]))
         labels = np.full(blots.count, -1)
         labels[owned[kept]] = self.owners[owned[kept]]
-        return blots.regrouped(labels.take(blots.labels), len(self.zone.cells))
+        solid = blots.values > HALO_SHARE * blots.peaks.take(blots.labels)
+        return blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(self.zone.cells))

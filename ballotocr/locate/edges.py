@@ -19,6 +19,7 @@ RULED_SPAN, OVAL_SPAN = 0.85, 0.3  # share of a side that is straight enough to 
 CLEAR_CONTRAST = 0.12  # share of the paper's light that even a faint rule takes
 LEAST_SUPPORT = 0.5  # share of a side along which its rule must show
 FAR_MM = 1.5  # a line this far from where its neighbours put it counts half, so the nearer of two wins
+OVAL_SIZE_MM = 0.9  # by which an oval may be larger or smaller than its rectangle
 LEAST_FOUND = 0.9  # share of the sides; blots and low toner hide a few
 LEAST_SIDES = 2  # of each cell, or it may be torn off or covered
 
@@ -46,6 +47,8 @@ class Edges:
         self.middles = table[:, :2]
         self.axes = table[:, 2].astype(int)  # the coordinate that changes across the edge
         self.lengths = table[:, 3]
+        self._opposites = self.of_cells[[cell.contest.target == "oval" for cell in cells]].reshape(-1, 2)
+        self.of_ovals = self._opposites.ravel()
         half = round(REACH_MM / STEP_MM) + WIDEST_RULE_STEPS // 2
         self._across = np.arange(-half, half + 1, dtype=np.float32) * np.float32(STEP_MM)
         self._in_reach = abs(self._across) <= np.minimum(REACH_MM, REACH_SHARE * table[:, 4:])
@@ -68,7 +71,12 @@ class Edges:
         peaks = (depth >= cv2.dilate(depth, box(3, 1))) & self._in_reach & (support > LEAST_SUPPORT)
         merit = peaks * (support + depth / 512)
         found = peaks.any(axis=1)
-        trend = self._fit_trend(self._across[self._pick(merit, np.zeros(len(merit)), 2 * FAR_MM)], found)
+        rough = self._across[self._pick(merit, np.zeros(len(merit)), 2 * FAR_MM)]
+        if len(self._opposites):
+            # Ink that fills an oval hides its outline, and a letter beside it is then the nearest line.
+            agree = found[self._opposites].all(axis=1) & (abs(np.diff(rough[self._opposites])[:, 0]) < OVAL_SIZE_MM)
+            found[self._opposites] = agree[:, None]
+        trend = self._fit_trend(rough, found)
         picks = self._pick(merit, trend, FAR_MM).clip(1, len(self._across) - 2)
         rows = np.arange(len(picks))
         before, peak, after = depth[rows, picks - 1], depth[rows, picks], depth[rows, picks + 1]
@@ -76,6 +84,7 @@ class Edges:
         offsets = np.where(found, self._across[picks] + STEP_MM * between.clip(-0.5, 0.5), trend)
         if not found.all():
             found = found | self._blotted(profiles)
+            found[self.of_ovals] |= peaks[self.of_ovals].any(axis=1)
         widths = (depth > peak[:, None] / 2)[rows[:, None], (picks[:, None] + np.arange(-3, 4)) % depth.shape[1]]
         return EdgeFit(offsets.astype(np.float32), found, STEP_MM * float(widths.sum()) / len(rows))
 

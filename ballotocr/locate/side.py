@@ -11,15 +11,16 @@ from ballotocr.locate.code import PrintedCodeProbe
 from ballotocr.locate.edges import EdgeFit, Edges
 from ballotocr.locate.lanes import lanes_of
 from ballotocr.locate.picture import Picture, View
-from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.placement import Placement, corners, project
 from ballotocr.locate.reference_marks import ReferenceMarks
 from ballotocr.locate.refusals import RefusalError
+from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.zones import bounds
 
 CELL_PIXELS = 32  # across the smallest cell, so that a small mark keeps its shape
 SCALES = (4.0, 6.0)  # pixels a millimetre: the least shows a fine pen, and more adds nothing to an oval
 LEAST_SCALE = 2.4  # pixels a millimetre: at 60 dpi a fine pen fades into the paper
+NO_EDGES = EdgeFit(np.empty(0), np.empty(0, bool), 0.0)
 
 
 class Side:
@@ -36,6 +37,9 @@ class Side:
         self.extent = corners(*(bounds(cell.rect for cell in self.cells) if self.cells else (0, 0, *self.page.size)))
         self.centre = self.extent.mean(axis=0)
         self.blank = Blank(form.blanks[number], self.page, self.scale, self.centre) if number in form.blanks else None
+        self.blank_fit = (
+            self.edges.search(self.blank.grey, self.blank.placement) if self.blank and self.edges else NO_EDGES
+        )
         self.lanes = lanes_of(self.cells)
         self.survey = Survey(self.blank, self.page, self.lanes) if self.blank else None
 
@@ -47,7 +51,7 @@ class Side:
         if not (placement and self._shows_cells(placement.homography, picture.overview.grey)):
             raise RefusalError(refusals.NOT_FOUND)
         view = picture.view(placement, self.scale)
-        fit = self.search_edges(view.grey, view.placement)
+        fit = self._search_edges(view)
         if self.edges and not self.edges.fits(fit):
             raise RefusalError(refusals.LINES_DO_NOT_FIT)
         if view.placement.pixels_per_mm < LEAST_SCALE:
@@ -59,8 +63,13 @@ class Side:
             raise RefusalError(refusals.PRINT_DIFFERS)
         return Location(self, placement.homography, view, fit, comparison)
 
-    def search_edges(self, grey: np.ndarray, placement: Placement) -> EdgeFit:
-        return self.edges.search(grey, placement) if self.edges else EdgeFit(np.empty(0), np.empty(0, bool), 0.0)
+    def _search_edges(self, view: View) -> EdgeFit:
+        if not self.edges:
+            return NO_EDGES
+        fit = self.edges.search(view.grey, view.placement)
+        if self.blank:  # the print around an oval places it better than its own inked outline does
+            fit.offsets[self.edges.of_ovals] = self.blank_fit.offsets[self.edges.of_ovals]
+        return fit
 
     def _shows_cells(self, homography: np.ndarray, grey: np.ndarray) -> bool:
         """Whether all the cells are on the image, and not mirrored."""

@@ -1,0 +1,72 @@
+"""One cell's ink, and what the model makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from ballotocr.ink.blots import Blots
+from ballotocr.locate.zones import Zone
+from ballotocr.marks.model import IS_KIND, KINDS, Model
+from ballotocr.reading import Handwriting
+
+DOT_MM = 1.9  # a pen that rested on the paper, blur included
+PIXEL_VARIANCE = 1 / 12  # of a point spread evenly over one pixel; keeps a level hairline's spread above zero
+KIND_NAMES = list(KINDS)
+
+
+@dataclass
+class Mark:
+    crop: np.ndarray
+    corner: tuple[int, int]  # the crop's, on its zone
+    zone: Zone
+    peak: int  # its darkest pixel
+    chances: np.ndarray = field(init=False)
+    by_structure: bool = field(init=False)
+    kind: str = field(init=False)  # one of the model's KINDS if it is clearly that, or else empty
+
+    @property
+    def extent(self) -> float:
+        """Its longer side, mm."""
+        return max(self.crop.shape) / self.zone.scale
+
+    def handwriting(self, centre: tuple[float, float]) -> Handwriting:
+        moments, zone = cv2.moments(self.crop), self.zone
+        mass = moments["m00"]
+        x = zone.area.x + (self.corner[0] + moments["m10"] / mass + 0.5) / zone.scale - centre[0]
+        y = zone.area.y + (self.corner[1] + moments["m01"] / mass + 0.5) / zone.scale - centre[1]
+        wide, tall = (moments["mu20"] / mass + PIXEL_VARIANCE) ** 0.5, (moments["mu02"] / mass + PIXEL_VARIANCE) ** 0.5
+        return Handwriting(
+            x,
+            y,
+            wide / zone.scale,
+            tall / zone.scale,
+            moments["mu11"] / (mass * wide * tall),
+            moments["mu30"] / (mass * wide**3),
+            moments["mu21"] / (mass * wide**2 * tall),
+            moments["mu12"] / (mass * wide * tall**2),
+            moments["mu03"] / (mass * tall**3),
+        )
+
+
+def marks_of(blots: Blots, zone: Zone) -> dict[int, Mark]:
+    """The groups that are more than a dot."""
+    groups = np.flatnonzero(blots.extents > DOT_MM * zone.scale)
+    measures = np.array([groups, *blots.boxes[:2, groups], blots.peaks[groups]]).T.tolist()
+    return {
+        group: Mark(crop, (left, top), zone, peak)
+        for crop, (group, left, top, peak) in zip(blots.crops(groups), measures, strict=True)
+    }
+
+
+def name_shapes(marks: Sequence[Mark], model: Model) -> None:
+    """In one call, since most of the model's cost is for each call."""
+    if not marks:
+        return
+    chances, settled = model.read([mark.crop for mark in marks])
+    kinds = chances[:, : len(IS_KIND)] @ IS_KIND
+    clear = (kinds.max(axis=1) >= model.threshold).tolist()
+    for number, (mark, best) in enumerate(zip(marks, kinds.argmax(axis=1).tolist(), strict=True)):
+        mark.chances, mark.by_structure = chances[number], settled[number]
+        mark.kind = KIND_NAMES[best] if clear[number] else ""
