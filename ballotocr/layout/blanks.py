@@ -1,11 +1,12 @@
 """The pictures of unmarked pages that a layout names."""
 
 import io
+from functools import lru_cache
 from pathlib import Path
 
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
-from ballotocr.layout.limits import MAX_BLANK_BYTES, MAX_BLANK_PIXELS
+from ballotocr.layout.limits import MAX_BLANK_BYTES, MAX_BLANK_PIXELS, MAX_PAGES
 from ballotocr.layout.model import Page
 from ballotocr.layout.tree import Mistake, Place
 
@@ -18,7 +19,7 @@ def read_blank(folder: Path, page: Page, place: Place) -> bytes:
     path = folder / str(page.blank).replace("\\", "/")
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BLANK_BYTES + 1 if path.stat().st_size > MAX_BLANK_BYTES else -1)
+            data = file.read(min(path.stat().st_size, MAX_BLANK_BYTES) + 1)
     except OSError as error:
         fix = "give its path relative to the layout file, or remove `blank`"
         raise Mistake(place, f"cannot open {path} ({error.strerror}); {fix}") from None
@@ -50,6 +51,7 @@ def look_alike(first: bytes, second: bytes, quarter_turns: int) -> bool:
     return not any(difference.histogram()[ALIKE_LEVELS:])
 
 
+@lru_cache(MAX_PAGES)
 def _sketch(data: bytes) -> Image.Image:
     picture = ImageOps.exif_transpose(Image.open(io.BytesIO(data), formats=FORMATS)).convert("L")
     return picture.resize((SKETCH_PIXELS, SKETCH_PIXELS), Image.Resampling.BOX).filter(ImageFilter.BoxBlur(1))

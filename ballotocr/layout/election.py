@@ -22,6 +22,7 @@ Orientation = Literal["portrait", "landscape"]
 
 MAX_WRITE_INS = 50
 MAX_RESPONSES = 12
+MAX_CHARACTERS = 150_000  # in all the names and details
 MOTION_RESPONSES = ("for", "against")
 
 
@@ -117,6 +118,8 @@ def _mistakes(election: Election) -> Iterator[Mistake]:
         yield Mistake(("id",), "the id is empty; give the ballot a short name")
     if sum(each.entries * len(each.columns) for each in election.contests) > MAX_CELLS:
         yield Mistake(("contests",), f"the election passes the limit of {MAX_CELLS:,} cells; split the ballot")
+    if sum(len(option.name + option.detail) for each in election.contests for option in each.options) > MAX_CHARACTERS:
+        yield Mistake(("contests",), f"the names pass the limit of {MAX_CHARACTERS:,} characters; split the ballot")
     yield from name_mistakes((question.id for question in election.contests), ("contests",), "contest", "id")
     for index, question in enumerate(election.contests):
         place = ("contests", index)

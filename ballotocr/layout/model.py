@@ -85,6 +85,11 @@ class Layout(ElectionRules, frozen=True, kw_only=True):
     title: str = ""
     pages: tuple[Page, ...]
     contests: tuple[Contest, ...]
+    version: int = 1  # of the file format
+
+    def __post_init__(self) -> None:
+        if self.version != 1:
+            raise ValueError(f"this is version {self.version} of the layout format, not 1; upgrade ballotocr")
 
     def cells(self, page: int) -> list[Cell]:
         """The cells of one printed side, numbered from 1, in the order of the file."""

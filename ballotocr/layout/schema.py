@@ -15,6 +15,7 @@ Schema = dict[str, Any]
 TEXT = ["string", "number", "boolean"]
 DESCRIPTIONS = {
     "id": "A short name, used in the results.",
+    "version": "Of the file format.",
     "title": "The name that people read.",
     "pages": "One entry for each printed side.",
     "size": "[width, height] in millimetres.",

@@ -159,6 +159,8 @@ def test_the_code_changes_with_the_print_and_with_nothing_else():
         ({"seats": None, "marks": {"tick": "for"}}, {}, "`seats` is required"),
         ({"seats": 20, "options": names(300)}, {"paper": "A4"}, "one side of A4.*use larger paper"),
         ({"responses": ["for", *"abcdefghijk"], "write_ins": 1}, {"paper": "A5"}, "do not fit across"),
+        ({"options": names(3000)}, {}, "one side of A3"),
+        ({"options": [name * 100 for name in names(200)]}, {}, "limit of 150,000 characters"),
         ({}, {"paper": "B5"}, "`A4` or `A5`"),
         ({}, {"font": "lost.ttf"}, "no font file"),
         ({}, {"font": __file__}, "not a font with TrueType outlines"),

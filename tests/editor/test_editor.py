@@ -6,7 +6,7 @@ import yaml
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-import ballotocr.editor
+from ballotocr import editor
 from ballotocr.layout.load import load_form
 from ballotocr.paper.simulate import Damage, print_page, save, scan
 
@@ -190,10 +190,11 @@ def test_an_election_is_previewed_made_and_tried(edit, tmp_path):
 
 
 def test_everything_on_the_page_has_a_chinese_translation(edit, layout):
-    expect(edit(layout, locale="zh-CN").locator("#status")).to_have_text("没有错误")
-    scripts = {path.name: path.read_text("utf-8") for path in Path(ballotocr.editor.__path__[0]).glob("static/*.js")}
-    translated = set(re.findall(r'^  "(.+)": ', scripts.pop("zh.js"), re.M))
-    assert set(re.findall(r'\bt\("([^"]+)"', "".join(scripts.values()))) <= translated
+    page = edit(layout, locale="zh-CN")
+    expect(page.locator("#status")).to_have_text("没有错误")
+    translated = page.evaluate("import('./static/zh.js').then((words) => Object.keys(words.CHINESE))")
+    scripts = "".join(path.read_text("utf-8") for path in Path(editor.__path__[0]).glob("static/*.js"))
+    assert set(re.findall(r'\bt\(\s*"([^"]+)"', scripts)) <= set(translated)
 
 
 def test_a_missing_file_is_not_silently_a_new_one(ballotocr, tmp_path):

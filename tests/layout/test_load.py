@@ -86,6 +86,12 @@ def test_what_is_written_reads_back_in_any_loader(name):
     assert msgspec.convert(yaml.safe_load(text), Layout) == layout
 
 
+def test_version_1_of_the_format_opens_whole():
+    """The sample is never edited: it stands for the layouts that users keep."""
+    text = Path(__file__).with_name("version-1.yaml").read_text("utf-8")
+    assert yaml.safe_load(dump_layout(parse_layout(text))) == yaml.safe_load(text)
+
+
 def test_loading_imports_no_numpy(layout_file, tmp_path):
     from PIL import Image
 

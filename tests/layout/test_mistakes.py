@@ -24,6 +24,7 @@ MARK = "    reference_marks:\n      - [10, 10, 6, 6]\n"
         ("name: Bo", "step: [0, 10], names: [王明，李华]", 12, ["holds a Chinese comma"]),
         ("id: club", "id:\u00a0club", 2, ["no-break spaces"]),
         ("id: club", "id：club", 2, ["half-width"]),
+        ("id: club", "id: club\nversion: 2", 1, ["upgrade ballotocr"]),
         ("[tick, cross]", "[]", 9, ["no shape is listed"]),
         ("    marks: [tick, cross]\n", "", 7, ["`marks` is missing"]),
         ("seats: 1", "seats: 1\n    page: 2", 9, ["there is no page 2"]),

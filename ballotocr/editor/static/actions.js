@@ -19,14 +19,20 @@ export function checkSoon() {
     const { faults, preview } = await call("api/check", { draft: state.draft, page: state.page }).catch(failed);
     if (mine !== checks) return;
     state.faults = faults;
-    if (preview) Object.assign(state, { page: preview.page, preview: { ...preview, address: `data:image/png;base64,${preview.picture}` } });
+    if (preview)
+      Object.assign(state, {
+        page: preview.page,
+        preview: { ...preview, address: `data:image/png;base64,${preview.picture}` },
+      });
     progress.checking = false;
     announce("checked");
   }, PAUSE_MS);
 }
 
 function explained(error) {
-  return error.status ? error.message : t("The editor has stopped. Keep this page open until you have copied what you need.");
+  return error.status
+    ? error.message
+    : t("The editor has stopped. Keep this page open until you have copied what you need.");
 }
 
 /** Runs an action, and shows the sentence that it returns or the reason that it failed. */

@@ -12,17 +12,29 @@ export const cellsOf = (option) => (option.cell ? [["", option.cell]] : Object.e
 /** Everything on the page that can be selected, the lowest first. `place` is its path in the draft. */
 export function areas() {
   const found = [];
-  for (const [kind, hue] of [["ignore", "#566273"], ["reference_marks", "#e08600"]]) {
-    currentPage()?.[kind]?.forEach((rect, index) => found.push({ rect, kind, hue, place: ["pages", state.page - 1, kind, index] }));
+  for (const [kind, hue] of [
+    ["ignore", "#566273"],
+    ["reference_marks", "#e08600"],
+  ]) {
+    currentPage()?.[kind]?.forEach((rect, index) =>
+      found.push({ rect, kind, hue, place: ["pages", state.page - 1, kind, index] }),
+    );
   }
   state.draft.contests.forEach((contest, index) => {
     if ((contest.page ?? 1) !== state.page) return;
     contest.options.forEach((option, number) => {
       const owner = { contest, option, number, hue: hueOf(index) };
       const place = ["contests", index, "options", number];
-      if (option.write_in) found.push({ ...owner, rect: option.write_in, kind: "write_in", place: [...place, "write_in"] });
+      if (option.write_in)
+        found.push({ ...owner, rect: option.write_in, kind: "write_in", place: [...place, "write_in"] });
       for (const [column, rect] of cellsOf(option)) {
-        found.push({ ...owner, rect, column, kind: "cell", place: [...place, ...(option.cell ? ["cell"] : ["cells", column])] });
+        found.push({
+          ...owner,
+          rect,
+          column,
+          kind: "cell",
+          place: [...place, ...(option.cell ? ["cell"] : ["cells", column])],
+        });
       }
     });
   });
@@ -30,7 +42,13 @@ export function areas() {
 }
 
 export const selectedAreas = () => areas().filter((area) => state.selected.has(area.rect));
-export const selectedOptions = () => [...new Set(selectedAreas().map((area) => area.option).filter(Boolean))];
+export const selectedOptions = () => [
+  ...new Set(
+    selectedAreas()
+      .map((area) => area.option)
+      .filter(Boolean),
+  ),
+];
 
 export function boundsOf(rects) {
   const [left, top] = [0, 1].map((axis) => Math.min(...rects.map((rect) => rect[axis])));
@@ -50,7 +68,10 @@ export function stretched(rects, from, to) {
 }
 
 export function newContest() {
-  const id = freeName("contest-", state.draft.contests.map((contest) => contest.id));
+  const id = freeName(
+    "contest-",
+    state.draft.contests.map((contest) => contest.id),
+  );
   state.draft.contests.push({ id, seats: 1, marks: ["tick", "cross"], options: [] });
   state.contest = state.draft.contests.length - 1;
   const contest = state.draft.contests.at(-1);
@@ -65,7 +86,11 @@ export function contestForNewCells() {
   return state.draft.contests[state.contest] ?? newContest();
 }
 
-export const placeholder = (contest) => freeName(`${t("Option")} `, contest.options.map((option) => option.name));
+export const placeholder = (contest) =>
+  freeName(
+    `${t("Option")} `,
+    contest.options.map((option) => option.name),
+  );
 
 /** Takes rectangles out of the draft, with any option that is left without cells. */
 export function remove(doomed) {
@@ -95,10 +120,14 @@ export function joinCells(cells, responses) {
     if (first && cell.rect[1] < first.rect[1] + first.rect[3] / 2) rows.at(-1).push(cell);
     else rows.push([cell]);
   }
-  const groups = rows.length === cells.length ? [rows.flat()] : rows.map((row) => row.sort((a, b) => a.rect[0] - b.rect[0]));
+  const groups =
+    rows.length === cells.length ? [rows.flat()] : rows.map((row) => row.sort((a, b) => a.rect[0] - b.rect[0]));
   for (const group of groups) {
     const { contest, option } = group[0];
-    const joined = { ...option, cells: Object.fromEntries(group.map((cell, index) => [responseAt(responses, index), cell.rect])) };
+    const joined = {
+      ...option,
+      cells: Object.fromEntries(group.map((cell, index) => [responseAt(responses, index), cell.rect])),
+    };
     delete joined.cell;
     contest.options.splice(contest.options.indexOf(option), 0, joined);
     remove(group);

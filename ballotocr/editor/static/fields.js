@@ -8,8 +8,13 @@ const opened = new Map();
 
 export const field = (label, control) => element("label", { class: "field" }, element("span", {}, label), control);
 export const side = (...fields) => element("div", { class: "fields" }, fields);
-export const button = (label, onclick, attributes = {}) => element("button", { type: "button", onclick, ...attributes }, label);
-export const listOf = (text) => text.split(/[,，、]/).map((item) => item.trim()).filter(Boolean);
+export const button = (label, onclick, attributes = {}) =>
+  element("button", { type: "button", onclick, ...attributes }, label);
+export const listOf = (text) =>
+  text
+    .split(/[,，、]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
 
 /** Sets a key, or removes it when the value is empty, so that its default applies. */
 export function put(owner, key, value) {
@@ -24,18 +29,26 @@ export function input(value, write, attributes = {}, tag = "input") {
 }
 
 export function text(label, owner, key, attributes = {}, tag = "input") {
-  return field(label, input(owner[key], (value) => put(owner, key, value), attributes, tag));
+  return field(
+    label,
+    input(owner[key], (value) => put(owner, key, value), attributes, tag),
+  );
 }
 
 /** `choices` maps each value to its label. */
 export function menu(value, choices, write, attributes = {}) {
-  const options = Object.entries(choices).map(([key, label]) => element("option", { value: key, selected: key === String(value) }, label));
+  const options = Object.entries(choices).map(([key, label]) =>
+    element("option", { value: key, selected: key === String(value) }, label),
+  );
   return element("select", { ...attributes, onchange: (event) => edit(() => write(event.target.value)) }, options);
 }
 
 /** The choice "" leaves the key out. */
 export function choice(label, owner, key, choices) {
-  return field(label, menu(Object.hasOwn(choices, owner[key]) ? owner[key] : "", choices, (value) => put(owner, key, value)));
+  return field(
+    label,
+    menu(Object.hasOwn(choices, owner[key]) ? owner[key] : "", choices, (value) => put(owner, key, value)),
+  );
 }
 
 export function tick(label, checked, write) {
@@ -53,7 +66,12 @@ export function folding(title, ...children) {
 /** Asks in a dialog. `accept` gets the named controls' values. */
 export function ask(title, action, controls, accept) {
   const dialog = document.querySelector("#dialog");
-  const buttons = element("div", { class: "row" }, element("button", { class: "primary" }, action), button(t("Cancel"), () => dialog.close()));
+  const buttons = element(
+    "div",
+    { class: "row" },
+    element("button", { class: "primary" }, action),
+    button(t("Cancel"), () => dialog.close()),
+  );
   const onsubmit = (event) => {
     event.preventDefault();
     dialog.close();

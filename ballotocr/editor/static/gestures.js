@@ -1,6 +1,16 @@
 // What the pointer and the arrow keys do on a layout's page.
 
-import { areas, boundsOf, contestForNewCells, currentPage, placeholder, remove, selectedAreas, selectedOptions, stretched } from "./areas.js";
+import {
+  areas,
+  boundsOf,
+  contestForNewCells,
+  currentPage,
+  placeholder,
+  remove,
+  selectedAreas,
+  selectedOptions,
+  stretched,
+} from "./areas.js";
 import { askForGrid } from "./grid.js";
 import { desk, drawBand, sheet, targets } from "./sheet.js";
 import { fitted } from "./snap.js";
@@ -20,7 +30,10 @@ export function reshaper(gesture = {}) {
   const rects = [...state.selected];
   const originals = structuredClone(rects);
   const bounds = boundsOf(originals);
-  return (change) => adjust(gesture, () => stretched(originals, bounds, change(bounds)).forEach((rect, index) => rects[index].splice(0, 4, ...rect)));
+  return (change) =>
+    adjust(gesture, () =>
+      stretched(originals, bounds, change(bounds)).forEach((rect, index) => rects[index].splice(0, 4, ...rect)),
+    );
 }
 
 export function select(rects) {
@@ -39,7 +52,9 @@ export function deleteSelection() {
 
 function moving(start) {
   const reshape = reshaper();
-  return { move: ([x, y]) => reshape(([left, top, width, height]) => [left + x - start[0], top + y - start[1], width, height]) };
+  return {
+    move: ([x, y]) => reshape(([left, top, width, height]) => [left + x - start[0], top + y - start[1], width, height]),
+  };
 }
 
 function resizing(start, handle) {
@@ -57,12 +72,17 @@ function resizing(start, handle) {
 }
 
 function banding(start, finish) {
-  const rectTo = ([x, y]) => boundsOf([[...start, 0, 0], [x, y, 0, 0]]);
+  const rectTo = ([x, y]) =>
+    boundsOf([
+      [...start, 0, 0],
+      [x, y, 0, 0],
+    ]);
   return { move: (point) => drawBand(rectTo(point)), end: (point) => finish(rectTo(point)) };
 }
 
 function selectWithin([x, y, width, height], adding) {
-  const inside = ([left, top, across, down]) => Math.abs(left + across / 2 - x - width / 2) < width / 2 && Math.abs(top + down / 2 - y - height / 2) < height / 2;
+  const inside = ([left, top, across, down]) =>
+    Math.abs(left + across / 2 - x - width / 2) < width / 2 && Math.abs(top + down / 2 - y - height / 2) < height / 2;
   const caught = areas().filter((area) => area.kind !== "ignore" && inside(area.rect));
   select([...(adding ? state.selected : []), ...caught.map((area) => area.rect)]);
 }
@@ -107,7 +127,8 @@ export function listenToSheet() {
   });
   sheet.addEventListener("pointermove", (event) => {
     if (!gesture) return;
-    gesture.moved ||= Math.hypot(event.clientX - gesture.from.clientX, event.clientY - gesture.from.clientY) > SLOP_PIXELS;
+    gesture.moved ||=
+      Math.hypot(event.clientX - gesture.from.clientX, event.clientY - gesture.from.clientY) > SLOP_PIXELS;
     if (gesture.moved) gesture.move(pointOf(event));
   });
   for (const name of ["pointerup", "pointercancel"]) {
@@ -122,7 +143,12 @@ export function listenToSheet() {
   }
   desk.addEventListener("keydown", (event) => {
     if (state.trial) return;
-    if (event.key === "a" && (event.ctrlKey || event.metaKey)) select(areas().filter((area) => area.option).map((area) => area.rect));
+    if (event.key === "a" && (event.ctrlKey || event.metaKey))
+      select(
+        areas()
+          .filter((area) => area.option)
+          .map((area) => area.rect),
+      );
     else if (!state.selected.size) return;
     else if (event.key === "Delete" || event.key === "Backspace") deleteSelection();
     else if (event.key in ARROWS) {

@@ -19,7 +19,13 @@ export function drawPanel() {
   const forms = () => [
     !file.election && selectionForm,
     ballotForm(),
-    element("section", {}, element("div", { class: "row" }, element("h2", { class: "spacer" }, t("Contests")), contest && contestButtons()), contestTabs(), contest && contestForm(contest)),
+    element(
+      "section",
+      {},
+      element("div", { class: "row" }, element("h2", { class: "spacer" }, t("Contests")), contest && contestButtons()),
+      contestTabs(),
+      contest && contestForm(contest),
+    ),
     contest && [markingForm(contest), countingForm(contest), file.election && printingForm(contest)],
     contest && element("section", {}, element("h2", {}, t("Options")), namesForm(contest)),
   ];
@@ -39,8 +45,14 @@ function ballotForm() {
       text(t("Ballot title"), draft, "title"),
       file.election && [
         text(t("Subtitle"), design, "subtitle"),
-        side(choice(t("Paper"), design, "paper", papers), choice(t("Orientation"), design, "orientation", { "": t("Portrait"), landscape: t("Landscape") })),
-        side(choice(t("Names"), design, "names", { "": t("In rows"), columns: t("In columns") }), choice(t("Language"), design, "language", languages)),
+        side(
+          choice(t("Paper"), design, "paper", papers),
+          choice(t("Orientation"), design, "orientation", { "": t("Portrait"), landscape: t("Landscape") }),
+        ),
+        side(
+          choice(t("Names"), design, "names", { "": t("In rows"), columns: t("In columns") }),
+          choice(t("Language"), design, "language", languages),
+        ),
         side(
           tick(t("Number the options"), design.numbers ?? true, (on) => put(design, "numbers", on && "")),
           tick(t("Place for a seal"), design.seal, (on) => put(design, "seal", on || "")),
@@ -49,7 +61,11 @@ function ballotForm() {
     ),
     folding(
       t("Voters and quorum"),
-      side(text(t("Ballot id"), draft, "id"), text(t("Eligible voters"), draft, "eligible"), text(t("Ballots issued"), draft, "issued")),
+      side(
+        text(t("Ballot id"), draft, "id"),
+        text(t("Eligible voters"), draft, "eligible"),
+        text(t("Ballots issued"), draft, "issued"),
+      ),
       quorumFields(draft),
     ),
   ];
@@ -57,12 +73,21 @@ function ballotForm() {
 
 function contestTabs() {
   const tabs = state.draft.contests.map((contest, index) => {
-    const open = () => show({ contest: index, selected: new Set(), page: file.election ? state.page : (contest.page ?? 1) });
-    const tab = button(contest.title || contest.id || "…", open, { class: "tab", "aria-pressed": String(index === state.contest) });
+    const open = () =>
+      show({ contest: index, selected: new Set(), page: file.election ? state.page : (contest.page ?? 1) });
+    const tab = button(contest.title || contest.id || "…", open, {
+      class: "tab",
+      "aria-pressed": String(index === state.contest),
+    });
     tab.style.setProperty("--hue", hueOf(index));
     return tab;
   });
-  return element("div", { class: "row" }, tabs, button(t("+ Contest"), () => edit(newContest), { class: "quiet" }));
+  return element(
+    "div",
+    { class: "row" },
+    tabs,
+    button(t("+ Contest"), () => edit(newContest), { class: "quiet" }),
+  );
 }
 
 function contestButtons() {
@@ -79,14 +104,18 @@ function contestButtons() {
 }
 
 function contestForm(contest) {
-  const retitle = (event) => (panel.querySelector(".tab[aria-pressed=true]").textContent = event.target.value || contest.id);
+  const retitle = (event) =>
+    (panel.querySelector(".tab[aria-pressed=true]").textContent = event.target.value || contest.id);
   const title = text(t("Contest title"), contest, "title");
   title.addEventListener("input", retitle);
   return [
     title,
     side(
       text(t("Contest id"), contest, "id"),
-      text(t("Seats"), contest, "seats", { list: "seats", title: t("The most approvals on a valid ballot, or unlimited") }),
+      text(t("Seats"), contest, "seats", {
+        list: "seats",
+        title: t("The most approvals on a valid ballot, or unlimited"),
+      }),
       choice(t("Voters mark"), contest, "target", { "": t("Boxes"), oval: t("Ovals") }),
     ),
     element("datalist", { id: "seats" }, element("option", { value: "unlimited" })),
@@ -94,11 +123,16 @@ function contestForm(contest) {
 }
 
 function printingForm(contest) {
-  const responses = input(contest.responses?.join(", "), (value) => put(contest, "responses", listOf(value)), { placeholder: "for, against, abstain" });
+  const responses = input(contest.responses?.join(", "), (value) => put(contest, "responses", listOf(value)), {
+    placeholder: "for, against, abstain",
+  });
   return folding(
     t("Cells, write-ins and wording"),
     field(t("A cell for each of these responses"), responses),
-    side(text(t("Write-in spaces"), contest, "write_ins", { placeholder: 0 }), text(t("Heading of the names"), contest, "heading")),
+    side(
+      text(t("Write-in spaces"), contest, "write_ins", { placeholder: 0 }),
+      text(t("Heading of the names"), contest, "heading"),
+    ),
     text(t("Instructions"), contest, "instructions", { placeholder: t("Made from the rules"), rows: 3 }, "textarea"),
   );
 }
@@ -116,10 +150,21 @@ function trialReport({ name, cells, questions }) {
   return element(
     "section",
     {},
-    element("h2", {}, name),
-    element("p", {}, t("{marked} of {cells} cells are marked. Nothing was counted or stored.", { marked: marked.length, cells: cells.length })),
+    element(
+      "div",
+      { class: "row" },
+      element("h2", { class: "spacer" }, name),
+      button(t("Back to editing"), () => show({ trial: null })),
+    ),
+    element(
+      "p",
+      {},
+      t("{marked} of {cells} cells are marked. Nothing was counted or stored.", {
+        marked: marked.length,
+        cells: cells.length,
+      }),
+    ),
     questions.map(({ option, sentence }) => element("p", { class: "notice warn" }, `${option}: ${sentence}`)),
     element("table", { class: "readings" }, rows),
-    element("div", {}, button(t("Back to editing"), () => show({ trial: null }), { class: "primary" })),
   );
 }

@@ -5,7 +5,13 @@ import { field, folding, input, listOf, menu, put, side, text, tick } from "./fi
 import { SHAPES, t } from "./words.js";
 
 const SHARES = { more_than: t("More than"), at_least: t("At least") };
-const BASES = { valid: t("valid ballots"), "valid-marked": t("valid ballots that are not blank"), cast: t("ballots cast"), eligible: t("eligible voters"), listed: t("these responses") };
+const BASES = {
+  valid: t("valid ballots"),
+  "valid-marked": t("valid ballots that are not blank"),
+  cast: t("ballots cast"),
+  eligible: t("eligible voters"),
+  listed: t("these responses"),
+};
 
 export function markingForm(contest) {
   // An election may leave its marks to the defaults.
@@ -15,7 +21,12 @@ export function markingForm(contest) {
   const responses = new Map(byShape ? Object.entries(marks) : marks.map((shape) => [shape, approves]));
   const store = (asMap) => (contest.marks = asMap ? Object.fromEntries(responses) : [...responses.keys()]);
 
-  const roles = { "": t("Goes to review"), counts: t("Counts"), contest: t("Voids the contest"), side: t("Voids the side") };
+  const roles = {
+    "": t("Goes to review"),
+    counts: t("Counts"),
+    contest: t("Voids the contest"),
+    side: t("Voids the side"),
+  };
   const rows = Object.entries(SHAPES).map(([shape, [sign, name]]) => {
     const setRole = (role) => {
       if (role === "counts") responses.set(shape, approves);
@@ -27,14 +38,19 @@ export function markingForm(contest) {
     return [
       element("span", {}, `${sign} ${name}`),
       menu(responses.has(shape) ? "counts" : (contest.voids?.[shape] ?? ""), roles, setRole, { "aria-label": name }),
-      byShape && responses.has(shape) ? input(responses.get(shape), setResponse, { "aria-label": t("Response of {name}", { name }) }) : element("span"),
+      byShape && responses.has(shape)
+        ? input(responses.get(shape), setResponse, { "aria-label": t("Response of {name}", { name }) })
+        : element("span"),
     ];
   });
   return folding(
     t("Marks"),
     tick(t("The shape gives the response"), byShape, store),
     element("div", { class: "shapes" }, rows),
-    side(text(t("Approving response"), contest, "approves", { placeholder: "for" }), text(t("Response when unmarked"), contest, "unmarked", { placeholder: "none" })),
+    side(
+      text(t("Approving response"), contest, "approves", { placeholder: "for" }),
+      text(t("Response when unmarked"), contest, "unmarked", { placeholder: "none" }),
+    ),
   );
 }
 
@@ -45,11 +61,19 @@ export function countingForm(contest) {
   return folding(
     t("Counting rules"),
     shareFields(t("Threshold"), contest, "threshold", { of: "valid" }),
-    threshold && side(
-      field(t("Share of"), menu(base, BASES, setBase)),
-      base === "listed" && field(t("Responses"), input(threshold.of.join(", "), (value) => (threshold.of = listOf(value)))),
+    threshold &&
+      side(
+        field(t("Share of"), menu(base, BASES, setBase)),
+        base === "listed" &&
+          field(
+            t("Responses"),
+            input(threshold.of.join(", "), (value) => (threshold.of = listOf(value))),
+          ),
+      ),
+    side(
+      text(t("Fewest approvals"), contest, "minimum", { placeholder: 0 }),
+      text(t("Eligible voters"), contest, "eligible"),
     ),
-    side(text(t("Fewest approvals"), contest, "minimum", { placeholder: 0 }), text(t("Eligible voters"), contest, "eligible")),
     quorumFields(contest),
   );
 }
@@ -69,6 +93,13 @@ function shareFields(label, owner, key, extra, otherKinds = {}) {
   };
   return side(
     field(label, menu(kind, { "": t("None"), ...SHARES, ...otherKinds }, setKind)),
-    isShare ? field(t("Fraction"), input(rule[kind], (value) => (rule[kind] = value))) : kind ? text(t("Ballots"), owner, key) : null,
+    isShare
+      ? field(
+          t("Fraction"),
+          input(rule[kind], (value) => (rule[kind] = value)),
+        )
+      : kind
+        ? text(t("Ballots"), owner, key)
+        : null,
   );
 }

@@ -47,7 +47,8 @@ export function drawBand(rect = [0, 0, 0, 0]) {
 export function drawSheet() {
   const { trial, preview } = state;
   const [width, height] = trial?.size ?? (file.election ? preview?.size : currentPage()?.size) ?? [210, 297];
-  const fit = Math.min((desk.clientWidth - DESK_PADDING) / width, (desk.offsetHeight - DESK_PADDING) / height);
+  const tallest = desk.offsetHeight + desk.nextElementSibling.offsetHeight; // a message must not rescale the page mid-drag
+  const fit = Math.min((desk.clientWidth - DESK_PADDING) / width, (tallest - DESK_PADDING) / height);
   const scale = fit * state.zoom;
   sheet.setAttribute("viewBox", `0 0 ${width} ${height}`);
   sheet.setAttribute("aria-label", t("Page {number}", { number: state.page }));
@@ -60,7 +61,10 @@ export function drawSheet() {
   picture.style.visibility = address ? "visible" : "hidden";
   picture.setAttribute("width", width);
   picture.setAttribute("height", height);
-  fill(overlay, trial ? trial.cells.map(drawReading) : !file.election && [drawAreas(), drawHandles(HANDLE_PIXELS / scale)]);
+  fill(
+    overlay,
+    trial ? trial.cells.map(drawReading) : !file.election && [drawAreas(), drawHandles(HANDLE_PIXELS / scale)],
+  );
 }
 
 function drawAreas() {
@@ -69,7 +73,9 @@ function drawAreas() {
     const { rect, kind, option, column, place } = area;
     const isFaulty = faulty.has(JSON.stringify(place)) || (option && faulty.has(JSON.stringify(place.slice(0, 4))));
     const classes = ["area", kind, state.selected.has(rect) && "selected", isFaulty && "faulty"].filter(Boolean);
-    const name = option ? [option.name, column].filter(Boolean).join(" · ") : t(kind === "ignore" ? "Ignored area" : "Reference mark");
+    const name = option
+      ? [option.name, column].filter(Boolean).join(" · ")
+      : t(kind === "ignore" ? "Ignored area" : "Reference mark");
     const outline = shape("rect", { ...box(rect), class: classes.join(" ") }, shape("title", {}, name));
     if (area.contest?.target === "oval" && kind === "cell") outline.setAttribute("rx", Math.max(rect[3], 0) / 2);
     const label = kind === "cell" && (rect[2] >= 12 && !column ? name : `${area.number + 1} ${column}`.trim());
@@ -82,7 +88,7 @@ function drawLabel(text, [x, y, width, height]) {
   const ems = (characters) => characters.reduce((sum, character) => sum + (character > "\u2e80" ? 1 : 0.65), 0);
   const characters = [...text];
   while (characters.length > 3 && ems(characters) * 2.2 > width) characters.splice(-2, 2, "…");
-  const size = Math.max(0.1, Math.min(3.5, height * 0.6, (width * 0.92) / ems(characters)));
+  const size = Math.max(0.1, Math.min(3, height * 0.55, (width * 0.85) / ems(characters)));
   return shape("text", { x: x + width / 2, y: y + height / 2, "font-size": size }, characters.join(""));
 }
 

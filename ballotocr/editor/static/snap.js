@@ -28,7 +28,9 @@ export function backdrop() {
 export function fitted(rect) {
   const pixels = backdrops.get(currentPage().blank)?.pixels;
   if (!pixels) return rect.map(tidy);
-  const [left, right, top, bottom] = [0, 1].flatMap((axis) => [0, 1].map((side) => tidy(lineNear(pixels, rect, axis, side))));
+  const [left, right, top, bottom] = [0, 1].flatMap((axis) =>
+    [0, 1].map((side) => tidy(lineNear(pixels, rect, axis, side))),
+  );
   return [left, top, tidy(right - left), tidy(bottom - top)];
 }
 
@@ -38,7 +40,9 @@ function lineNear(pixels, rect, axis, side) {
   const edge = rect[axis] + side * rect[axis + 2];
   const other = 1 - axis;
   const within = (index, mm) => Math.max(0, Math.min(extent[index] - 1, Math.round(mm * scale[index])));
-  const [from, to] = [CORNER_SHARE, 1 - CORNER_SHARE].map((share) => within(other, rect[other] + share * rect[other + 2]));
+  const [from, to] = [CORNER_SHARE, 1 - CORNER_SHARE].map((share) =>
+    within(other, rect[other] + share * rect[other + 2]),
+  );
   const reach = Math.min(REACH_MM, rect[axis + 2] / 3);
   const start = within(axis, edge - reach);
 

@@ -33,6 +33,7 @@ export const currentContest = () => state.draft.contests[state.contest];
 export function show(changes = {}) {
   Object.assign(state, changes);
   state.contest = Math.max(0, Math.min(state.contest, state.draft.contests.length - 1));
+  if (state.tool === "write_in" && !state.selected.size) state.tool = "select";
   announce("view");
 }
 

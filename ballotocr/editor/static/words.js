@@ -2,7 +2,9 @@
 
 import { CHINESE } from "./zh.js";
 
-export const language = (new URLSearchParams(location.search).get("language") ?? navigator.language).startsWith("zh") ? "zh" : "en";
+export const language = (new URLSearchParams(location.search).get("language") ?? navigator.language).startsWith("zh")
+  ? "zh"
+  : "en";
 
 export function t(english, values = {}) {
   return ((language === "zh" && CHINESE[english]) || english).replace(/\{(\w+)\}/g, (_, name) => values[name]);

@@ -34,6 +34,10 @@ class NoRoom(Exception):
 
 def plan(election: Election, frame: Frame, densities: Sequence[Density]) -> list[Part]:
     """The roomiest arrangement among those with the fewest pages. Raises NoRoom if there is none."""
+    most_cells = frame.area.width * frame.area.height / (densities[-1].cell_width * densities[-1].cell_height)
+    for index, question in enumerate(election.contests):
+        if not may_split(question) and question.entries * len(question.columns) > most_cells:
+            raise NoRoom(index, too_wide=False)  # not worth measuring
     setting = Setting(frame.typesetter, frame.wording, election.design.numbers, frame.area.x, frame.area.width)
     entries = [entries_of(question, frame.wording) for question in election.contests]
 
