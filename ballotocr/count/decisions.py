@@ -100,10 +100,11 @@ class Checker:
             if answer.mark not in READINGS:
                 raise UsageError(f"`{answer.mark}` is not a mark; use one of {', '.join(READINGS)}")
         elif isinstance(answer, WriteIn):
-            if not any(row.span.start == answer.cell for block in side.blocks for row in block.write_ins):
+            lines = {row.span.start: row.option.name for block in side.blocks for row in block.write_ins}
+            if answer.cell not in lines:
                 raise UsageError(f"cell {answer.cell} does not start a write-in line")
-            name = tidy(answer.name, "the name", required=False)
-            return replace(answer, name=self.spellings.of(name))
+            name = self.spellings.of(tidy(answer.name, "the name", required=False))
+            return replace(answer, name="" if name in lines.values() else name)  # a line's label is nobody's name
         elif not any(block.contest.id == answer.contest for block in side.blocks):
             raise UsageError(f"this sheet has no contest {answer.contest}")
         return answer

@@ -116,7 +116,7 @@ def test_written_in_names_are_listed_however_they_are_typed(elect):
     ink = [OutsideInk("write-in", "board", "Other", (0, 0, 5, 5))]
     sheets = election.scan(*[reading(ballot, ink=ink) for ballot in ("..v", "..v", "..v", "v.v")], "..v")
     assert [question.reason for question in election.questions] == ["write-in"] * 4 + ["no-name"]
-    for sheet, name in zip(sheets, ["Li Na", " li  NA", "ada", "Ada", ""], strict=True):
+    for sheet, name in zip(sheets, ["Li Na", " li  NA", "ada", "Ada", "other"], strict=True):
         election.decide(WriteIn(sheet, 2, name))
     assert election.approvals == {"Ada": 2, "Li Na": 2, "Other": 1}
     assert election.outcomes == {"Ada": "elected", "Bo": "not elected", "Other": "", "Li Na": "elected"}
