@@ -14,7 +14,7 @@ BASES = {
     "eligible": "the eligible voters",
 }
 STATES = ("counted", "pending", "duplicate", "empty", "set_aside", "rejected", "withdrawn")
-MOST_PROBLEMS = 20  # lines; early in the night every batch of the manifest is short
+MOST_PROBLEMS = 20  # lines
 
 
 def print_result(result: Result, batches: bool = False) -> None:
@@ -94,9 +94,16 @@ def _batches(result: Result) -> str:
 
 
 def _notes(result: Result) -> list[str]:
-    notes = [f"{'ERROR' if each.error else 'Warning'}: {printable(each.sentence)}" for each in result.problems]
+    awaited = {batch.name for batch in result.batches if batch.expected and not batch.images}
+    notes = [
+        f"{'ERROR' if problem.error else 'Warning'}: {printable(problem.sentence)}"
+        for problem in result.problems
+        if problem.values.get("batch") not in awaited
+    ]
     if len(notes) > MOST_PROBLEMS:
         notes[MOST_PROBLEMS:] = [f"... and {len(notes) - MOST_PROBLEMS} more, flagged in batches.csv."]
+    if awaited:
+        notes.append(f"Batches of the manifest with nothing scanned yet: {len(awaited)}.")
     if waiting := result.total.pending + result.total.set_aside:
         notes.append(f"Waiting for `ballotocr review`: {counted(waiting, 'sheet')}.")
         if not result.could_change and any(contest.seats or contest.threshold for contest in result.contests):

@@ -24,5 +24,5 @@ def command(folder: Path, layouts: tuple[Path, ...]) -> None:
     with scan_lock(folder), open_for_scan(folder, forms) as count:
         result = write_files(count)
     if result.total.images:
-        raise UsageError(f"the count {folder} is not empty (images: {result.total.images}); name a new folder")
+        raise UsageError(f"the count in `{folder}` is not empty (images: {result.total.images}); name a new folder")
     print_result(result)

@@ -15,4 +15,4 @@ def command(folder: Path, reason: str, who: str | None) -> None:
 
     with changing(folder) as count:
         reopen(count, reason, who)
-    click.echo(f"The count {folder} is open again, and its result is provisional.")
+    click.echo(f"The count in `{folder}` is open again, and its result is provisional.")

@@ -35,7 +35,7 @@ def command(folder: Path, digest: str | None) -> None:
     if digest and entry is None:
         found.faults.append(f"The log never had the digest {digest}: it is another count's, or the log was rewritten.")
     if found.faults:
-        raise BallotError("\n  ".join([f"the count {folder} is NOT intact:", *found.faults]))
+        raise BallotError("\n  ".join([f"the count in `{folder}` is NOT intact:", *found.faults]))
     absent = f"; {found.absent} not present" if found.absent else ""
     click.echo(f"Log: unbroken up to entry {found.entries}.")
     click.echo(f"Totals: recomputed from {counted(found.sheets, 'sheet')}, and the same.")

@@ -42,13 +42,13 @@ def require_bound(count: Count, form: Form) -> None:
     elsewhere = "Use the layout that the count was opened with, or start another count with --out."
     if name not in count.forms:
         raise LayoutError(
-            f"the count {count.folder} is bound to the layout {' and '.join(count.forms)}, and this layout's id is"
-            f" {name}.\n{elsewhere} If this is one more style of the same election, add it with `ballotocr adopt`."
+            f"the count in `{count.folder}` is bound to the layout {' and '.join(count.forms)}, and this layout's id"
+            f" is {name}.\n{elsewhere} If this is one more style of the same election, add it with `ballotocr adopt`."
         )
     if found := differences(count.forms[name], form):
         adoptable = all(difference.adoptable for difference in found)
         advice = "If these corrections are meant, take them with `ballotocr adopt`." if adoptable else elsewhere
-        raise LayoutError(f"the layout {name} is not as the count {count.folder} has it:{listed(found)}\n{advice}")
+        raise LayoutError(f"the layout {name} differs from the one in `{count.folder}`:{listed(found)}\n{advice}")
 
 
 def adopt(count: Count, forms: Sequence[Form], who: str | None = None) -> list[str]:

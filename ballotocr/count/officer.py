@@ -70,7 +70,7 @@ def close(count: Count, ballots: int | None, who: str | None = None) -> None:
     """`ballots` is the number counted by hand or from the register. A manifest will do in its place."""
     with count.writing():
         if count.closed:
-            raise UsageError(f"the count {count.folder} is closed already")
+            raise UsageError(f"the count in `{count.folder}` is closed already")
         result = result_of(count)
         if ballots is None and result.total.expected is None:
             raise UsageError("closing needs an independent number of ballots: give --ballots, or load a manifest")
@@ -95,5 +95,5 @@ def _obstacles(result: Result, ballots: int | None) -> list[str]:
 def reopen(count: Count, reason: str, who: str | None = None) -> None:
     with count.writing():
         if not count.closed:
-            raise UsageError(f"the count {count.folder} is not closed")
+            raise UsageError(f"the count in `{count.folder}` is not closed")
         record(count, Reopened(tidy(reason, "why, with --reason")), who)

@@ -139,6 +139,7 @@ def test_batches_are_reconciled_with_the_manifest(election, tmp_path, run):
     assert "Batch Short should hold 2 ballots, but has 1. Sheets set aside there: 1." in run(
         "manifest", path, election.folder
     )
+    assert "nothing scanned yet: 1." in run("tally", election.folder)
     assert flags(election) == {"Short": ["short"], "lost": ["short"], "over": ["over"], "stray": ["unlisted"]}
     figures = [
         [row[key] for key in ("batch", "expected", "ballots", "pending", "duplicate")]
