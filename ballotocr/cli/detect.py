@@ -29,8 +29,9 @@ def command(
     if out.exists() and out.stat().st_size and not force:
         raise UsageError(f"{out} exists. Choose another name, or add --force to replace it.")
     listed = _names_in(names) if names else None
-    surveys = survey_files(_files(blanks), parse_size(size) if size else None, turn // 90, all_boxes)
-    draft, pictures = write_draft(surveys, out, listed)
+    files = _files(blanks)
+    surveys = survey_files(files, parse_size(size) if size else None, turn // 90, all_boxes)
+    draft, pictures = write_draft(surveys, out, listed, files)
     options = [option for contest in draft.layout.contests for option in contest.options]
     cells = sum(len(option.columns) for option in options)
     totals = f"Pages: {len(pictures)}. Contests: {len(draft.layout.contests)}. Options: {len(options)}. Cells: {cells}."

@@ -77,7 +77,7 @@ def command(layout: Path, count: int, out: Path, seed: int, jobs: int | None, pr
 
     cv2.setNumThreads(1)
     given = {name: value for name, value in options.items() if value not in (None, ())}
-    voting = {name: given.pop(name) for name in ("overvotes", "blanks", "odd_marks") if name in given}
+    voting: dict[str, Any] = {name: given.pop(name) for name in ("overvotes", "blanks", "odd_marks") if name in given}
     form = load_form(layout)
     if samples := given.pop("samples", None):
         voting["handwriting"] = handwriting = SampledHandwriting(samples)

@@ -182,7 +182,7 @@ class RuledForm:
                 top += 28 + count * step
 
     def _text(self, text, x, y, size, centred=False):
-        chinese = max(text) > "\u0100"
+        chinese = max(text, default="") > "\u0100"
         self.canvas.saveState()
         self.canvas.setFont("Chinese" if chinese else self.font, size * mm)
         self.canvas.setLineWidth(0.03 * size * mm)  # the font's default weight is thin, so it is outlined too

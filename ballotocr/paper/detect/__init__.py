@@ -45,15 +45,11 @@ def survey_files(
     return [found for found in surveys if not found.empty]
 
 
-def write_draft(surveys: list[Survey], out: Path, names: list[str] | None = None) -> tuple[Draft, list[Path]]:
+def write_draft(
+    surveys: list[Survey], out: Path, names: list[str] | None = None, inputs: Sequence[Path] = ()
+) -> tuple[Draft, list[Path]]:
     """Writes the layout, with each page's blank and numbered picture beside it. Returns the pictures' paths too."""
-    blanks, pictures = (
-        [
-            out.with_name(f"{out.stem}-{kind}{f'-{page + 1}' if len(surveys) > 1 else ''}.png")
-            for page in range(len(surveys))
-        ]
-        for kind in ("blank", "cells")
-    )
+    blanks, pictures = (_beside(out, kind, len(surveys), inputs) for kind in ("blank", "cells"))
     draft = draft_layout(surveys, out.stem, [blank.name for blank in blanks], names)
     out.parent.mkdir(parents=True, exist_ok=True)
     for page, (found, blank, picture) in enumerate(zip(surveys, blanks, pictures, strict=True), 1):
@@ -66,3 +62,11 @@ def write_draft(surveys: list[Survey], out: Path, names: list[str] | None = None
     except UsageError as error:
         draft.guesses.append(f"The draft cannot be used as it stands. {error}")
     return draft, pictures
+
+
+def _beside(out: Path, kind: str, pages: int, inputs: Sequence[Path]) -> list[Path]:
+    """A path for each page's picture. It replaces only a picture of the layout being replaced, and never an input."""
+    paths = [out.with_name(f"{out.stem}-{kind}{f'-{page + 1}' if pages > 1 else ''}.png") for page in range(pages)]
+    if any(path.exists() and (not out.exists() or any(map(path.samefile, inputs))) for path in paths):
+        return _beside(out, f"new-{kind}", pages, inputs)
+    return paths

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from ballotocr.paper.detect.ink import Ink, flattened
 from ballotocr.paper.detect.sheet import Sheet, pixels
@@ -84,7 +83,7 @@ class Print:
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         grey = cv2.warpPerspective(grey, homography, size, None, flags, cv2.BORDER_CONSTANT, 255)
         below, above = _reduced(self.grey, 0.5), _reduced(grey, 0.5)
-        above = ~cv2.convertScaleAbs(~above, alpha=np.std(below) / max(np.std(above), 1))  # toner differs
+        above = 255 - cv2.convertScaleAbs(255 - above, alpha=np.std(below) / max(np.std(above), 1))  # toner differs
         # Each pass starts from the last one's bend, and so reaches print that lay too far off for it.
         for levels in (2, 2, 1):
             start = (self.corners + rough / 2).astype(np.float32)
@@ -127,8 +126,10 @@ def _smoothed(places: np.ndarray, moves: np.ndarray, wanted: np.ndarray) -> np.n
     """The movement at the wanted places: kernel regression that disregards what moves unlike its neighbours."""
 
     def kernel(points: np.ndarray) -> np.ndarray:
-        squares = cdist(points, places, "sqeuclidean") / pixels(BEND_REACH) ** 2
-        return np.exp(-squares / 2) + 10 * np.exp(-squares / 50)
+        across, down = (np.subtract.outer(points[:, axis], places[:, axis]) / pixels(BEND_REACH) for axis in (0, 1))
+        in_column, in_row = np.exp(-(across**2) / 2), np.exp(-(down**2) / 2)
+        # Rollers and curls move a whole row or column alike, which carries the bend across bare paper.
+        return in_column + in_row + 0.1 * in_column * in_row + 10 * np.exp(-(across**2 + down**2) / 50)
 
     near, doubt = kernel(places), np.ones(len(places))
     for _ in range(3):

@@ -9,8 +9,8 @@ import numpy as np
 
 from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.ink import FAINT, Ink, rect_of, window
-from ballotocr.paper.detect.rects import between, clusters, transposed
 from ballotocr.paper.detect.sheet import PER_MM, pixels
+from ballotocr.paper.rects import between, clusters, transposed
 
 SMALLEST_HOLE = (2.4, 1.5)  # mm inside the outline; the counters of most letters are smaller
 LARGEST_RING = 30  # mm
@@ -155,7 +155,7 @@ def _in_text(ink: Ink, ring: Rect) -> bool:
     reach = min(0.3 * max(ring[2:]), 2)
     sides = [ring._replace(x=x, width=reach) for x in (ring.x - reach - 0.2, ring.right + 0.2)]
     sides += [ring._replace(y=y, height=reach) for y in (ring.y - reach - 0.2, ring.bottom + 0.2)]
-    return any(ink.print_in(side) is not None for side in sides)
+    return any(ink.distinct[window(side)].sum() > 0.15 * PER_MM**2 for side in sides)
 
 
 def _outline(ink: Ink, inside: Rect, reach: float) -> Rect:

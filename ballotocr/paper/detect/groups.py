@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ballotocr.layout.model import Rect
-from ballotocr.paper.detect.rects import union
+from ballotocr.paper.rects import union
 
 Style = Literal["rows", "columns", "boxes", "ovals"]
 

@@ -1,5 +1,6 @@
 """Print told from paper, and rules told from other print."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import cv2
@@ -34,12 +35,12 @@ def window(rect: Rect, grown: float = 0) -> tuple[slice, slice]:
     return rows, slice(max(0, pixels(rect.x - grown)), max(0, pixels(rect.right + grown)))
 
 
-def rect_of(box: tuple[int, ...] | np.ndarray) -> Rect:
+def rect_of(box: Sequence[int] | np.ndarray) -> Rect:
     """A box in pixels, in millimetres."""
     return Rect(*(float(value) / PER_MM for value in box[:4]))
 
 
-def _along(mask: np.ndarray, operation: int, length: float, axis: int) -> np.ndarray:
+def along(mask: np.ndarray, operation: int, length: float, axis: int) -> np.ndarray:
     """Morphology with a line of `length` mm, horizontal for axis 0."""
     size = pixels(length) | 1
     return cv2.morphologyEx(mask, operation, np.ones((size, 1) if axis else (1, size)), borderValue=0)
@@ -52,8 +53,8 @@ def _descreened(grey: np.ndarray) -> np.ndarray:
     screened = cv2.blur(specks, (pixels(4),) * 2) > 255 * SCREENED
     if not screened.any():
         return soft
-    screened = cv2.dilate(screened.view(np.uint8), np.ones((pixels(2),) * 2))
-    return np.where(screened, cv2.GaussianBlur(grey, (0, 0), 0.22 * PER_MM), soft)
+    widened = cv2.dilate(screened.view(np.uint8), np.ones((pixels(2),) * 2))
+    return np.where(widened, cv2.GaussianBlur(grey, (0, 0), 0.22 * PER_MM), soft)
 
 
 def _deepened(grey: np.ndarray) -> np.ndarray:
@@ -70,7 +71,7 @@ class Ink:
         reach = pixels(THICKEST_STROKE) | 1
         surroundings = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((reach, reach)))
         self.flat = flattened(soft)
-        self.darkness = ~cv2.divide(soft, surroundings, scale=255)
+        self.darkness = 255 - cv2.divide(soft, surroundings, scale=255)
         self.solid = (self.flat < 255 * (1 - SOLID)).view(np.uint8)
         self.faint = (self.darkness > 255 * faint).view(np.uint8) | self.solid
         self.distinct = (self.darkness > 255 * DISTINCT).view(np.uint8) | self.solid
@@ -80,16 +81,16 @@ class Ink:
         """The horizontal and the vertical rules."""
 
         def rules_along(axis: int) -> np.ndarray:
-            thin = self.faint - _along(self.faint, cv2.MORPH_OPEN, 0.9, 1 - axis)
-            mended = _along(_along(thin, cv2.MORPH_CLOSE, RULE_GAP, axis), cv2.MORPH_OPEN, LONG_RULE, axis)
-            return _along(self.faint, cv2.MORPH_OPEN, SHORTEST_RULE, axis) | mended
+            thin = self.faint - along(self.faint, cv2.MORPH_OPEN, 0.9, 1 - axis)
+            mended = along(along(thin, cv2.MORPH_CLOSE, RULE_GAP, axis), cv2.MORPH_OPEN, LONG_RULE, axis)
+            return along(self.faint, cv2.MORPH_OPEN, SHORTEST_RULE, axis) | mended
 
         return rules_along(0), rules_along(1)
 
     @cached_property
     def grid(self) -> np.ndarray:
         """All rules, lengthened a little so that they meet at the corners."""
-        across, down = (_along(rules, cv2.MORPH_DILATE, 0.8, axis) for axis, rules in enumerate(self.rules))
+        across, down = (along(rules, cv2.MORPH_DILATE, 0.8, axis) for axis, rules in enumerate(self.rules))
         return across | down
 
     def print_in(self, rect: Rect, inset: float = 0) -> Rect | None:

@@ -39,7 +39,9 @@ def paper_corners(grey: np.ndarray) -> np.ndarray | None:
 def _quad(mask: np.ndarray, bare: np.ndarray) -> np.ndarray | None:
     """The four corners of an area, if it looks like paper on something darker."""
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    hull = cv2.convexHull(max(outlines, key=cv2.contourArea)) if outlines else ()
+    if not outlines:
+        return None
+    hull = cv2.convexHull(max(outlines, key=cv2.contourArea))
     if len(hull) < 4 or not COVERAGE[0] < cv2.contourArea(hull) / mask.size < COVERAGE[1]:
         return None
     quad = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(4, 2)

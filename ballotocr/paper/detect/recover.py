@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ballotocr.paper.detect.align import Overlay, Print
+from ballotocr.paper.detect.ink import FAINT, LONG_RULE, Ink, along
 from ballotocr.paper.detect.sheet import Sheet
 from ballotocr.paper.detect.straighten import levelled
 
@@ -65,7 +66,16 @@ def common_print(copies: np.ndarray) -> np.ndarray:
     """
     spread = np.stack([cv2.erode(copy, np.ones((3, 3))) for copy in copies])
     rank = int(np.ceil(LIGHT_QUANTILE * (len(copies) - 1)))
-    return np.maximum(_ranked(copies, len(copies) // 2), _ranked(spread, rank))
+    median = _ranked(copies, len(copies) // 2)
+    return np.where(_long_rules(median), median, np.maximum(median, _ranked(spread, rank)))
+
+
+def _long_rules(page: np.ndarray) -> np.ndarray:
+    """Voters do not draw these, so most of the copies are enough to vouch for them."""
+    ink = Ink(page)
+    thin = ink.faint & (ink.darkness > 255 * FAINT)
+    across, down = (along(thin, cv2.MORPH_OPEN, LONG_RULE, axis) for axis in (0, 1))
+    return cv2.dilate(across | down, np.ones((3, 3)))
 
 
 def _ranked(copies: np.ndarray, rank: int) -> np.ndarray:

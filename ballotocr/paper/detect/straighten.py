@@ -9,7 +9,7 @@ from ballotocr.paper.detect.blemishes import without_streaks
 from ballotocr.paper.detect.ink import DISTINCT, FAINT, Ink, flattened
 from ballotocr.paper.detect.outline import cut_out, paper_corners
 from ballotocr.paper.detect.sheet import PER_MM, Scan, Sheet, pixels
-from ballotocr.paper.detect.sizes import SCREEN_DPI, papers_shaped, page_size, photographed_size
+from ballotocr.paper.detect.sizes import SCREEN_DPI, page_size, papers_shaped, photographed_size
 
 STRAIGHT = 0.8  # degrees of tilt up to which a page is left as it is
 MOST_SKEW = 20  # degrees
@@ -70,7 +70,7 @@ def _framed(scan: Scan, corners: np.ndarray | None, given: tuple[float, float] |
         source = cv2.GaussianBlur(scan.grey, (0, 0), 0.35 * spare) if spare > 1.3 else scan.grey
         grey, to_pixels = cut_out(source, corners, shape)
         rim = pixels(RIM)
-        grey = cv2.copyMakeBorder(flattened(grey)[rim:-rim, rim:-rim], *[rim] * 4, cv2.BORDER_CONSTANT, value=255)
+        grey = np.pad(flattened(grey)[rim:-rim, rim:-rim], rim, constant_values=255)
         to_page = np.diag([1 / PER_MM, 1 / PER_MM, 1]) @ to_pixels
         notes.append("The sheet was cut from its surroundings and flattened.")
     return Sheet(scan.name, grey, size, scan.text.moved(to_page), tuple(notes))

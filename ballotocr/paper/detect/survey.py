@@ -3,18 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.figures import LARGEST_RING, Box, find_reference_marks, find_rings, find_tables
 from ballotocr.paper.detect.groups import Group
-from ballotocr.paper.detect.ink import FAINT, Ink
-from ballotocr.paper.detect.rects import ALIGNED, alike, between, holds, shared_width, union
+from ballotocr.paper.detect.ink import Ink
 from ballotocr.paper.detect.sheet import Sheet
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL, read_table
 from ballotocr.paper.detect.targets import group_targets
 from ballotocr.paper.detect.text import COLUMN_HEAD, Text
+from ballotocr.paper.rects import ALIGNED, alike, between, holds, shared_width, union
 
 HEADING_ROOM = 10  # mm above a table in which print is its heading
 FEW = 0.025  # share of a page's cells: so few lone boxes above its tables belong to the page's heading
@@ -35,11 +36,14 @@ class Survey:
 
 
 def survey(sheet: Sheet, all_boxes: bool = False) -> Survey:
-    for faint in (FAINT, HAIRLINE):
-        ink = Ink(sheet.grey, faint)
-        if found := next(filter(lambda reading: reading[0], _readings(ink)), None):
+    ink = Ink(sheet.grey)
+    groups: list[Group] = []
+    left_out: list[Rect] = []
+    for reading in chain(_readings(ink), _pale_readings(sheet)):
+        if _cell_count(reading[0]) > _cell_count(groups):
+            groups, left_out = reading
+        if _cell_count(groups) > 1:  # one cell alone is more often a box for initials
             break
-    groups, left_out = found or ([], [])
     for group in groups:
         _drop_column_heads(group, sheet.text)
     if not all_boxes:
@@ -56,6 +60,14 @@ def _readings(ink: Ink) -> Iterator[tuple[list[Group], list[Rect]]]:
     yield _groups(tables, rings, ink)
     yield _groups(tables, rings, ink, widest=math.inf)
     yield _groups(list(map(_overlooking_digits, tables)), _overlooking_digits(rings), ink)
+
+
+def _pale_readings(sheet: Sheet) -> Iterator[tuple[list[Group], list[Rect]]]:
+    yield from _readings(Ink(sheet.grey, HAIRLINE))
+
+
+def _cell_count(groups: list[Group]) -> int:
+    return sum(len(group.cells) for group in groups)
 
 
 def _groups(tables: list[list[Box]], rings: list[Box], ink: Ink, **limits: float) -> tuple[list[Group], list[Rect]]:

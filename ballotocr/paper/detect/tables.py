@@ -10,7 +10,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Choice, Group
 from ballotocr.paper.detect.ink import Ink, window
-from ballotocr.paper.detect.rects import ALIGNED, clusters, shared_height, shared_width, transposed, union
+from ballotocr.paper.rects import ALIGNED, clusters, shared_height, shared_width, transposed, union
 
 SMALLEST_CELL = 3.5  # mm
 WIDEST_CELL = 50  # mm; a wider empty cell is for writing, unless the page has no other

@@ -10,9 +10,9 @@ from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Choice, Group
 from ballotocr.paper.detect.ink import Ink, rect_of, window
-from ballotocr.paper.detect.rects import ALIGNED, alike, between, clusters, holds, shared_height, union
 from ballotocr.paper.detect.sheet import pixels
 from ballotocr.paper.detect.tables import MOST_RESPONSES
+from ballotocr.paper.rects import ALIGNED, alike, between, clusters, holds, shared_height, union
 
 NEXT_CONTEST = 1.75  # times the usual step between options, past which a new contest starts
 RESPONSE_GAP = 30  # mm: targets closer than this, side by side, are one option's responses

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.groups import Group
-from ballotocr.paper.detect.rects import between, holds, shared_width, union
 from ballotocr.paper.detect.survey import Survey
 from ballotocr.paper.detect.text import COLUMN_HEAD, Phrase, Text
+from ballotocr.paper.rects import between, holds, shared_width, union
 
 HEADING_REACH = 30  # mm above a contest in which its title is looked for
 NAME_GAP = 12  # mm between the parts of one name, at most

@@ -1,9 +1,9 @@
 """Rules, shading and text, drawn in millimetres."""
 
+import math
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -14,6 +14,7 @@ from ballotocr.paper.simulate.paper import MM_PER_INCH
 RULE = 0.3  # mm
 SHADE = 218  # grey level of a shaded row
 FINE_DPI = 500  # drawn at least this finely and then reduced, so that rules fall between pixels
+LARGEST_FINE = 450  # mm: a larger page would take too much memory at that fineness
 PADDING = 1.5  # mm between a rule and text
 
 
@@ -26,7 +27,7 @@ def _font(path: Path, size: int) -> ImageFont.FreeTypeFont:
 
 class Canvas:
     def __init__(self, size: tuple[float, float], dpi: float) -> None:
-        self.reduction = int(np.ceil(FINE_DPI / dpi))
+        self.reduction = math.ceil(FINE_DPI / dpi) if max(size) <= LARGEST_FINE else 1
         self.per_mm = self.reduction * dpi / MM_PER_INCH
         width, height = (self.reduction * round(side * dpi / MM_PER_INCH) for side in size)
         self.image = Image.new("L", (width, height), 255)
@@ -57,7 +58,7 @@ class Canvas:
             self.draw.text((x * self.per_mm, y * self.per_mm), line, fill=0, font=font, anchor=anchor)
 
     def pixels(self) -> np.ndarray:
-        return cv2.resize(np.asarray(self.image), None, None, *[1 / self.reduction] * 2, cv2.INTER_AREA)
+        return np.array(self.image.reduce(self.reduction))
 
     def _corners(self, rect: Rect, grown: float = 0) -> tuple[int, int, int, int]:
         """Pillow's corners, which both lie inside the shape."""

@@ -76,7 +76,7 @@ class Conditions:
             corner = Corner(corner.which, rng.uniform(14, 22), folded=True)
         backing = 20 if happens(self.black_backing) else Damage.backing
         return Damage(
-            scale=rng.uniform(*sorted((self.scale, 1))),
+            scale=1 + (self.scale - 1) * rng.random(),
             toner=rng.uniform(self.toner, 1),
             tint=TINTS[self.paper],
             show_through=rng.uniform(0, self.show_through),

@@ -75,7 +75,7 @@ class Paper:
         for index, letter in enumerate("ELECTION BOARD"):
             origin = round(0.465 * side), round(0.17 * side)
             glyph = cv2.putText(np.zeros_like(cover), letter, origin, cv2.FONT_HERSHEY_SIMPLEX, side / 280, 255, 2)
-            cover |= cv2.warpAffine(glyph, cv2.getRotationMatrix2D(middle, 130 - 20 * index, 1), (side, side))
+            cover[cv2.warpAffine(glyph, cv2.getRotationMatrix2D(middle, 130 - 20 * index, 1), (side, side)) > 127] = 255
         cv2.circle(cover, (side // 2, side // 2), round(0.48 * side), 255, round(0.8 * self.per_mm), cv2.LINE_AA)
         star = np.resize([0.16, 0.06], 10) * side * np.exp(1j * np.pi * (np.arange(10) / 5 - 0.5))
         cv2.fillPoly(cover, [(np.column_stack([star.real, star.imag]) + middle).astype(np.int32)], 255, cv2.LINE_AA)

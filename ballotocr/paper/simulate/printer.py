@@ -6,8 +6,11 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from ballotocr.errors import UsageError
 from ballotocr.intake.decode import open_image
+from ballotocr.intake.limits import MAX_PIXELS
 from ballotocr.layout.model import Contest, Form, Layout, Option, Rect
+from ballotocr.paper.rects import union
 from ballotocr.paper.simulate.canvas import Canvas
 from ballotocr.paper.simulate.paper import MM_PER_INCH, Paper
 
@@ -21,9 +24,11 @@ TOUCHING = 0.5  # mm within which two cells share a rule
 def print_page(form: Form, page: int = 1, dpi: float = 200, shaded_rows: bool = False) -> Paper:
     """One side, numbered from 1. `shaded_rows` shades every other option of a page that has no blank."""
     size = form.layout.pages[page - 1].size
+    width, height = (round(side * dpi / MM_PER_INCH) for side in size)
+    if width * height > MAX_PIXELS:
+        raise UsageError(f"At {dpi:g} dpi, page {page} passes the limit of {MAX_PIXELS:,} pixels. Give a lower --dpi.")
     if page not in form.blanks:
         return Paper(_Compositor(form.layout, page, Canvas(size, dpi), shaded_rows).compose(), dpi)
-    width, height = (round(side * dpi / MM_PER_INCH) for side in size)
     blank = open_image(form.blanks[page]).grey(max(width, height))
     interpolation = cv2.INTER_AREA if width < blank.shape[1] else cv2.INTER_CUBIC
     return Paper(cv2.resize(blank, (width, height), interpolation=interpolation), dpi)
@@ -54,8 +59,8 @@ class _Compositor:
 
     def _table(self, contest: Contest, run: list[Option]) -> Rect:
         """Draws a row or column of options with their names; returns its outline."""
-        boxes = [_union(option.columns.values()) for option in run]
-        whole = _union(boxes)
+        boxes = [union(option.columns.values()) for option in run]
+        whole = union(boxes)
         sides = (
             ("below", "above")
             if _abreast(boxes)
@@ -74,7 +79,7 @@ class _Compositor:
         for index, (option, box) in enumerate(zip(run, boxes, strict=True)):
             label = _beside(box, side, room)
             if self.shaded_rows and index % 2:
-                self.canvas.shade(_union([box, label]))
+                self.canvas.shade(union([box, label]))
             for cell in option.columns.values():
                 self.canvas.outline(cell, oval=contest.target == "oval")
             if ruled:
@@ -83,7 +88,7 @@ class _Compositor:
                 self.canvas.outline(option.write_in._replace(y=option.write_in.bottom, height=0))
             else:
                 self.canvas.text(option.name, label, upright=side in ("below", "above"))
-        table = _union([whole, _beside(whole, side, room)])
+        table = union([whole, _beside(whole, side, room)])
         self.taken.append(table)
         return table
 
@@ -96,7 +101,7 @@ class _Compositor:
         if first.cells and _abreast(list(first.cells.values())):
             for column, cell in first.cells.items():
                 self.canvas.text(column, heading._replace(x=cell.x, width=cell.width), size=3, centred=True)
-            heading = heading._replace(width=_union(first.cells.values()).x - heading.x)
+            heading = heading._replace(width=union(first.cells.values()).x - heading.x)
         self.canvas.text(contest.title or contest.id, heading)
 
     def _room(self, box: Rect, side: str, but: Iterable[Rect] = ()) -> float:
@@ -113,7 +118,7 @@ class _Compositor:
 
 def _runs(contest: Contest) -> list[list[Option]]:
     """The contest's options, split into the columns or rows in which they stand."""
-    boxes = [_union(option.columns.values()) for option in contest.options]
+    boxes = [union(option.columns.values()) for option in contest.options]
     in_rows = _abreast(boxes[:2]) and boxes[1].x - boxes[0].right < 2 * GAP
     runs = defaultdict(list)
     for option, box in zip(contest.options, boxes, strict=True):
@@ -123,11 +128,6 @@ def _runs(contest: Contest) -> list[list[Option]]:
 
 def _abreast(boxes: list[Rect]) -> bool:
     return len(boxes) > 1 and all(abs(box.y - boxes[0].y) < 1 for box in boxes)
-
-
-def _union(rects: Iterable[Rect]) -> Rect:
-    lefts, tops, rights, bottoms = zip(*((rect.x, rect.y, rect.right, rect.bottom) for rect in rects), strict=True)
-    return Rect(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
 
 
 def _beside(box: Rect, side: str, depth: float) -> Rect:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotocr.layout.model import Cell, Contest, Layout, Option, Rect
 from ballotocr.marks import synthetic
+from ballotocr.paper.rects import shared_height, shared_width
 from ballotocr.paper.simulate.paper import Drawing, Paper, centred
 from ballotocr.paper.simulate.pens import Pen
 from ballotocr.shapes import BARS
@@ -14,6 +15,7 @@ from ballotocr.shapes import BARS
 Handwriting = Callable[[str, np.random.Generator], Drawing]
 """Gives a drawing of a shape, or of `other`."""
 
+AIMS = 3  # tries at a place that is clear of the last mark
 SKIPPED = 0.12  # share of options left blank, where every option can take a response
 LARGEST_MARK = 20  # mm: a hand draws no larger for a larger cell
 SMALLEST_MARK = 3  # mm
@@ -40,6 +42,7 @@ class Voter:
         self.aim = rng.normal(0, 0.06, 2)  # of a cell's sides
         self.density = rng.uniform(0.7, 2)
         self.taste = rng.random()
+        self.last_mark: Rect | None = None
 
     def vote(self, paper: Paper, layout: Layout, page: int) -> tuple[Paper, list[tuple[Cell, str]]]:
         """The marked paper, and what each of its cells truly holds."""
@@ -50,6 +53,7 @@ class Voter:
             for option, column, shape in self._choices(contest)
         }
         truth = []
+        self.last_mark = None
         for cell in layout.cells(page):
             shape = chosen.get((cell.contest.id, cell.option.name, cell.column), "blank")
             if shape != "blank" and self.mind.random() < self.electorate.odd_marks:
@@ -71,7 +75,7 @@ class Voter:
         elif rng.random() < self.electorate.overvotes:
             approvals = contest.seats + 1
         else:
-            approvals = max(1, rng.binomial(min(contest.seats, len(options)), 0.85))
+            approvals = max(1, contest.minimum, rng.binomial(min(contest.seats, len(options)), 0.85))
         choices = []
         for rank, option in enumerate(options):
             ways = self._ways(contest, option)
@@ -96,7 +100,16 @@ class Voter:
         return shapes[np.searchsorted(weights, self.taste * weights[-1])]
 
     def _aimed(self, cell: Rect, shape: str) -> Rect:
-        """Where the mark lands. Its middle stays well inside the cell; its ends often do not."""
+        """Where the mark lands. People mostly, but not always, keep clear of the mark that they have just made."""
+        for _ in range(AIMS):
+            box, last = self._landing(cell, shape), self.last_mark
+            if not last or min(shared_width(box, last), shared_height(box, last)) < -self.pen.width:
+                break
+        self.last_mark = box
+        return box
+
+    def _landing(self, cell: Rect, shape: str) -> Rect:
+        """The mark's middle stays well inside the cell; its ends often do not."""
         sides = np.array([cell.width, cell.height])
         miss = (self.aim + self.hand.normal(0, 0.08, 2)).clip(-0.22, 0.22) * sides
         if shape == "filled":

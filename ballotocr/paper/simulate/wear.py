@@ -27,7 +27,7 @@ def worn(paper: Paper, damage: Damage, rng: np.random.Generator) -> np.ndarray:
         _apply(ink, sheet)
     if damage.show_through:
         back = cv2.GaussianBlur(cv2.flip(paper.printed, 1), (0, 0), 0.2 * paper.per_mm)
-        sheet = darken(sheet, ~cv2.convertScaleAbs(~back, alpha=damage.show_through))
+        sheet = darken(sheet, 255 - cv2.convertScaleAbs(255 - back, alpha=damage.show_through))
     if damage.scale != 1:
         height, width = sheet.shape[:2]
         shrink = cv2.getRotationMatrix2D((width / 2, height / 2), 0, damage.scale)
