@@ -22,6 +22,7 @@ KILLED = -9  # by a person, or by the kernel when memory runs out
 ENVIRONMENT = {
     # The cores are taken by workers; threads on top of them only contend.
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    "OPENCV_LOG_LEVEL": "WARNING",  # its warnings are how a damaged TIFF is noticed
     # glibc would hand each page's arrays back to the kernel, and fault them in again for the next page.
     "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(48 << 20),

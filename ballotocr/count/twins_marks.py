@@ -9,12 +9,10 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from ballotocr.reading import Handwriting, PageReading
+from ballotocr.reading import PageReading
 
 # How much each field of Handwriting differs between two office scans of one mark (standard deviation).
-SCANNER_NOISE = np.array([0.04, 0.04, 0.025, 0.025, 0.025, 0.03, 0.02, 0.02, 0.03])[
-    : len(Handwriting.__struct_fields__)
-]
+SCANNER_NOISE = np.array([0.04, 0.04, 0.025, 0.025, 0.025, 0.03, 0.02, 0.02, 0.03])
 FEATURES = len(SCANNER_NOISE)
 STEPS = 4  # stored for each unit of scanner noise
 NOISE_LEVELS = np.array([1.0, 2.0, 4.0])  # in those units: office scans; rough scans; photos

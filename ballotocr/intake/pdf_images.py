@@ -21,6 +21,7 @@ from ballotocr.intake.tiff_page import CodedPage, Tag
 PIXEL_BITS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 # Group 4; Group 3 in one and in two dimensions; run lengths with each row starting on a byte.
 FAX_CODINGS = ({Tag.Compression: 4}, {Tag.Compression: 3}, {Tag.Compression: 3, Tag.T4Options: 1}, {Tag.Compression: 2})
+NEGATIVE_LEVELS = (3, 64)  # the mean of a ballot in negative, whose print covers from 1% to 25% of it
 INFLATE_STEP = 1 << 14  # bytes; each gives at most 17 MB
 
 
@@ -41,7 +42,7 @@ def embedded_picture(scan: Scan) -> Picture | None:
         case "DCTDecode":
             return Jpeg(_coded(image), orientation, dpi)
         case "CCITTFaxDecode":
-            return decoded(_fax(image), orientation, dpi)
+            return decoded(_dark_on_light(_fax(image)), orientation, dpi)
     check_image(image)
     with closing(image.get_bitmap()) as bitmap:
         pixels = bitmap.to_numpy()
@@ -95,6 +96,11 @@ def _inflated_length(data: memoryview) -> int:
     if not stream.eof:
         raise damaged("a picture in the PDF ends early")
     return length
+
+
+def _dark_on_light(pixels: np.ndarray) -> np.ndarray:
+    """Writers code the paper as either colour. Where it is not plainly black, rendering decides."""
+    return ~pixels if NEGATIVE_LEVELS[0] < pixels[::7, ::7].mean() < NEGATIVE_LEVELS[1] else pixels
 
 
 def _fax(image: pdfium.PdfImage) -> np.ndarray:

@@ -14,6 +14,7 @@ ORIENTATIONS = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (1, 
 TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 # Fax modes give 204×196, 204×98 and 204×391 dpi. Tags that differ by more than this are nonsense, and ignored.
 MOST_STRETCH = 4.2
+MOST_PIXELS_AT_ONCE = 9_000_000  # A4 at 300 dpi; for a larger page, memory matters more than time
 
 
 class Picture(ABC):

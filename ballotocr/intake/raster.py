@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from ballotocr.intake import limits, refusals
 from ballotocr.intake.document import Document, Source, bytes_of, open_source, sheet_id
 from ballotocr.intake.page import BrokenImageError
-from ballotocr.intake.picture import Bands, Picture, decoded
+from ballotocr.intake.picture import MOST_PIXELS_AT_ONCE, Bands, Picture, decoded
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for the operator
 BAND_ROWS = 240  # divides by every usual reduction
@@ -34,13 +34,15 @@ class RasterFile(Document):
             if (pictures := getattr(image, "n_frames", 1)) > 1:
                 raise BrokenImageError(refusals.SEVERAL_PICTURES.format(pictures=pictures))
             self._require_whole()
-            if self._kind == "WEBP" and not image.has_transparency_data:
-                return decoded(_opaque_webp(bytes_of(self._source)))
+            dpi = image.info.get("dpi", (1, 1))
+            if _suits_opencv(image):
+                return decoded(decode_with_opencv(bytes_of(self._source), has_colour(image)), dpi=dpi)
+            if self._kind == "PNG":
+                with open_with_pillow(self._source, "PNG") as again:
+                    again.verify()  # its checksums, which Pillow's decoding skips
             image.load()
             orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
-        return Bands(
-            partial(bands_of, image), image.size, has_colour(image), orientation, image.info.get("dpi", (1, 1))
-        )
+        return Bands(partial(bands_of, image), image.size, has_colour(image), orientation, dpi)
 
     def extract(self, number: int) -> bytes:
         return bytes_of(self._source)
@@ -52,9 +54,6 @@ class RasterFile(Document):
             file.seek(max(0, size - BLOCK_BYTES))
             if (self._kind == "BMP" and size < stated) or (self._kind == "PNG" and file.read().rfind(PNG_END) < 0):
                 raise refusals.damaged("the file ends early")
-        if self._kind == "PNG":
-            with open_with_pillow(self._source, "PNG") as image:
-                image.verify()  # its checksums, which decoding skips
 
 
 def open_with_pillow(source: Source, kind: str) -> Image.Image:
@@ -85,9 +84,15 @@ def bands_of(image: Image.Image) -> Iterator[np.ndarray]:
         yield np.asarray(band if band.mode == mode else band.convert(mode))
 
 
-def _opaque_webp(data: bytes) -> np.ndarray:
-    """Upright. Pillow would hold four copies of the picture."""
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB)
+def _suits_opencv(image: Image.Image) -> bool:
+    """OpenCV decodes a PNG sooner than Pillow, but holds it twice; Pillow holds a WebP four times."""
+    is_small_png = image.format == "PNG" and image.width * image.height <= MOST_PIXELS_AT_ONCE
+    is_plain = not image.has_transparency_data and "exif" not in image.info
+    return is_plain and (is_small_png or image.format == "WEBP")
+
+
+def decode_with_opencv(data: bytes, colour: bool) -> np.ndarray:
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB if colour else cv2.IMREAD_GRAYSCALE)
     if pixels is None:
         raise refusals.damaged("its pixels cannot be decoded")
     return pixels

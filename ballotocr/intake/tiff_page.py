@@ -10,15 +10,14 @@ from PIL import ExifTags
 from PIL.TiffImagePlugin import ImageFileDirectory_v2 as Directory
 
 from ballotocr.intake.libtiff import decode_strictly
-from ballotocr.intake.picture import Bands, Picture
+from ballotocr.intake.picture import MOST_PIXELS_AT_ONCE, Bands, Picture
 from ballotocr.intake.raster import bands_of, open_with_pillow
 from ballotocr.intake.refusals import damaged
 
 Tag = ExifTags.Base
 UNCOMPRESSED, FAX_OR_JPEG = 1, (2, 3, 4, 6, 7)  # values of Tag.Compression
 GREY = (0, 1)  # values of Tag.PhotometricInterpretation
-MOST_PIXELS_AT_ONCE = 9_000_000  # A4 at 300 dpi; a larger page is decoded in parts, and again for each size asked for
-PART_PIXELS = 1_000_000
+PART_PIXELS = 1_000_000  # a large page is decoded in parts, and again for each size that is asked for
 # The tags that point at coded data, each with the tag that holds the lengths.
 DATA_TAGS = {
     Tag.StripOffsets: Tag.StripByteCounts,

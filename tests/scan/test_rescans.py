@@ -12,10 +12,9 @@ from benchmarks.rescans import BLANK, Index
 
 CELLS = 8
 TICK = tuple(float(name == "tick") for name in READINGS)
-FEATURES = len(Handwriting.__struct_fields__)
 # Standard deviations on real pen crosses: among one writer's marks, and between two scans of one mark.
-HAND = (0.4, 0.3, 0.13, 0.13, 0.2, 0.2, 0.15, 0.15, 0.2)[:FEATURES]
-SCANNER = (0.03, 0.03, 0.015, 0.015, 0.025, 0.02, 0.015, 0.015, 0.02)[:FEATURES]
+HAND = (0.4, 0.3, 0.13, 0.13, 0.2, 0.2, 0.15, 0.15, 0.2)
+SCANNER = (0.03, 0.03, 0.015, 0.015, 0.025, 0.02, 0.015, 0.015, 0.02)
 
 
 class Ballots(random.Random):
