@@ -5,7 +5,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from ballotocr.locate.overview import box
+from ballotocr.locate.pixels import box
+from ballotocr.locate.zones import Zone
 
 
 class Blots:
@@ -63,6 +64,15 @@ class Blots:
         means = sums / np.maximum(self.total(weights), 1)
         means[2:] -= means[[0, 1, 0]] * means[[0, 1, 1]]
         return means
+
+    def points(self, group: int, zone: Zone) -> np.ndarray:
+        """(n, 2) mm."""
+        members = np.flatnonzero(self.labels == group)
+        return zone.to_mm(np.column_stack([self.xs.take(members), self.ys.take(members)]))
+
+    def share_on(self, mask: np.ndarray) -> np.ndarray:
+        """Of each group's pixels."""
+        return self.total(mask[self.ys, self.xs] > 0) / np.maximum(self.areas, 1)
 
     def crops(self, groups: np.ndarray) -> list[np.ndarray]:
         """A tight picture of each of these groups alone. They must have pixels."""

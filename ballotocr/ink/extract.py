@@ -10,7 +10,7 @@ from ballotocr.ink.cell_zone import CellZone
 from ballotocr.ink.ownership import Ownership
 from ballotocr.ink.separate import PRINT_MARGIN, lift, straight_print
 from ballotocr.ink.streaks import StreakFinder, draw_streaks, straight_and_thin
-from ballotocr.locate.overview import box
+from ballotocr.locate.pixels import box, only_above, scaled
 from ballotocr.locate.shade import shade_of
 from ballotocr.locate.side import Location, Side
 from ballotocr.locate.zones import bounds, clusters, grown
@@ -25,7 +25,7 @@ class ZoneInk(NamedTuple):
     zone: CellZone
     ownership: Ownership
     marks: Blots  # grouped by cell
-    streaked: np.ndarray  # whether a streak runs through each cell
+    crowded: list[int]  # the cells with two separate marks
 
 
 class InkExtractor:
@@ -46,8 +46,7 @@ class InkExtractor:
         ]
         self._blank_print = [_print_of_blank(side, zone) for zone in self.zones]
 
-    def extract(self, location: Location, grey: np.ndarray) -> list[ZoneInk]:
-        finder = StreakFinder(grey, location.view.placement, location.side.page.size)
+    def extract(self, location: Location, finder: StreakFinder) -> list[ZoneInk]:
         return [
             _extract(zone, blank_print, location, finder)
             for zone, blank_print in zip(self.zones, self._blank_print, strict=True)
@@ -58,8 +57,8 @@ def _print_of_blank(side: Side, zone: CellZone) -> np.ndarray | None:
     if not side.blank:
         return None
     dark, floor = shade_of(zone.resample(side.blank.grey, side.blank.placement, side.blank_fit.offsets), zone)
-    printed = cv2.dilate(cv2.threshold(dark, 2 * floor, 0, cv2.THRESH_TOZERO)[1], box(zone.odd_pixels(BLANK_SLACK_MM)))
-    return cv2.convertScaleAbs(printed, alpha=BLANK_PRINT_GAIN)
+    printed = cv2.dilate(only_above(dark, 2 * floor), box(zone.odd_pixels(BLANK_SLACK_MM)))
+    return scaled(printed, BLANK_PRINT_GAIN)
 
 
 def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location, finder: StreakFinder) -> ZoneInk:
@@ -73,11 +72,9 @@ def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location,
     ownership = Ownership(blots, zone)
     spanning = (blots.boxes[2:].T > SPANNING_SHARE * zone.scale * zone.sizes[ownership.cells]).any(axis=1)
     suspects = np.flatnonzero((ownership.cells >= 0) & (spanning | straight_and_thin(blots, zone)))
-    streaked = np.zeros(len(zone.cells) + 1, bool)
     if streaks := finder.among(blots, suspects, zone):
         lines = draw_streaks(streaks, zone, PRINT_MARGIN)
-        streaked[zone.cell_at[lines > 0]] = True
         clear = lines.take(on_rules[0]) == 0
         ink = lift(shade, cv2.max(printed, lines), zone, (on_rules[0][clear], on_rules[1][clear]))
         ownership = Ownership(Blots.of(ink), zone)
-    return ZoneInk(zone, ownership, ownership.by_cell(), streaked[:-1])
+    return ZoneInk(zone, ownership, *ownership.by_cell())

@@ -5,7 +5,7 @@ import numpy as np
 
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.ink.mark import Mark
-from ballotocr.locate.overview import box
+from ballotocr.locate.pixels import box
 from ballotocr.shapes import READINGS
 
 INNER_DEPTH = 0.38  # of the way to the middle: clear of the printed outline

@@ -14,7 +14,9 @@ INSIDE_SHARE = 0.4  # of a blot's pixels
 SPECK_MM = 1.3  # dust, blur included
 GHOST_SHARE = 0.3  # of the darkest ink in the cell: anything fainter shows through from the back
 HALO_SHARE = 0.17  # of a blot's darkest pixel: anything fainter is blur and JPEG ringing
-NEAR_MM = 1.0  # a speck this near the main blot's box is part of a broken stroke
+STROKE_DEPTH = 0.5  # a second blot that gets no further in is the end of a neighbour's mark
+SECOND_MARK_MM, APART_MM = 2.8, 1.2  # a blot this long and this far from the main one is another mark
+NEAR_MM = 0.6  # a speck this near the main blot's box is part of a broken stroke
 
 
 class Intrusion(NamedTuple):
@@ -23,7 +25,6 @@ class Intrusion(NamedTuple):
     blot: int
     cell: int
     share: float  # of the blot's pixels
-    depth: float
 
 
 class Ownership:
@@ -59,12 +60,15 @@ class Ownership:
         shares = sizes[largest] / blots.areas[blot[largest]]
         foreign = (self.owners[blot[largest]] != cell[largest]) & (depths[largest] >= INSIDE_DEPTH)
         self.intrusions = [
-            Intrusion(int(blot[piece]), int(cell[piece]), float(share), float(depths[piece]))
+            Intrusion(int(blot[piece]), int(cell[piece]), float(share))
             for piece, share in zip(largest[foreign], shares[foreign], strict=True)
         ]
 
-    def by_cell(self) -> Blots:
-        """Each cell's ink: its main blot and the others that it owns, less dust and show-through."""
+    def by_cell(self) -> tuple[Blots, list[int]]:
+        """Each cell's ink: its main blot and the others that it owns, less dust and show-through.
+
+        With it, the cells that hold two separate marks.
+        """
         blots, scale = self.blots, self.zone.scale
         owned = np.flatnonzero(self.owners >= 0)
         masses = blots.total(blots.values)
@@ -74,10 +78,13 @@ class Ownership:
         mains = main[self.owners[owned]]
         own, around = blots.boxes[:, owned], blots.boxes[:, mains]
         gaps = np.maximum(around[:2] - own[:2] - own[2:], own[:2] - around[:2] - around[2:]).max(axis=0)
-        stroke = (blots.extents[owned] > SPECK_MM * scale) & (self.depths[owned] >= INSIDE_DEPTH / 2)
+        stroke = (blots.extents[owned] > SPECK_MM * scale) & (self.depths[owned] >= STROKE_DEPTH)
         broken = (gaps < NEAR_MM * scale) & (blots.peaks[owned] < 1.3 * blots.peaks[mains]) & (blots.areas[owned] > 2)
+        broken &= self.depths[owned] >= self.depths[mains] / 3
         kept = (owned == mains) | ((stroke | broken) & (blots.peaks[owned] > GHOST_SHARE * blots.peaks[mains]))
+        apart = kept & (gaps > APART_MM * scale) & (blots.extents[owned] > SECOND_MARK_MM * scale)
         labels = np.full(blots.count, -1)
         labels[owned[kept]] = self.owners[owned[kept]]
         solid = blots.values > HALO_SHARE * blots.peaks.take(blots.labels)
-        return blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(self.zone.cells))
+        marks = blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(self.zone.cells))
+        return marks, self.owners[owned[apart]].tolist()

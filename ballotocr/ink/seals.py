@@ -1,11 +1,16 @@
 """Official seals: found by their colour and outline, and washed out of the picture."""
 
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ballotocr.locate.overview import SMALL_SIDE, box, darkness, shrink
+from ballotocr.ink.cell_zone import CellZone
+from ballotocr.locate.overview import SMALL_SIDE
+from ballotocr.locate.pixels import above, box, closed, darkness, shrink
+from ballotocr.locate.placement import sample
+from ballotocr.locate.side import Location
 
 RED, GREEN, BLUE = range(3)
 HUES = ((RED, GREEN), (BLUE, RED))  # the channel that a red or a blue ink lets through, and one that it stops
@@ -14,6 +19,8 @@ SIZES_MM = (17.0, 65.0)  # of a seal, each way
 LEAST_OUTLINE = 0.75  # share of its convex hull that is inked; print hides the rest
 LEAST_LETTERING = 0.02  # share of its inside that is inked, which a voter's circle is not
 WIDEST_STROKE_MM = 9.0  # the star in the middle
+INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
+INSIDE_DEPTH = 0.3  # of the way to a cell's middle: clear of rules that are printed in that colour
 
 
 class Seals(NamedTuple):
@@ -22,13 +29,30 @@ class Seals(NamedTuple):
     tinted: np.ndarray  # 255 on all ink of their colour, the voter's included
 
 
+def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, marked: Collection[int]) -> list[int]:
+    """The cells where washing out a seal may have washed out a vote.
+
+    That is all those under it, unless the voter's other marks show a pen of another colour.
+    """
+    under: list[int] = []
+    elsewhere: list[int] = []
+    for zone in zones:
+        pixels = zone.pixels(location.view.placement, location.fit.offsets)
+        tinted = (sample(seals.tinted, pixels) > 127) & (zone.depth > INSIDE_DEPTH)
+        covered = sample(seals.covered, pixels) > 127
+        for cells, where in ((under, covered), (elsewhere, ~covered)):
+            areas = np.bincount(zone.cell_at[tinted & where]) / zone.scale**2
+            cells += [zone.indices[cell] for cell in np.flatnonzero(areas > INKED_MM2)]
+    return under if elsewhere or not marked else []
+
+
 def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
     small = shrink(rgb, SMALL_SIDE)
     factor = round(rgb.shape[1] / small.shape[1])
-    channels = [darkness(channel, cv2.morphologyEx(channel, cv2.MORPH_CLOSE, box(7))) for channel in cv2.split(small)]
+    channels = [darkness(channel, closed(channel, 7)) for channel in cv2.split(small)]
     seals = None
     for passed, stopped in HUES:
-        tinted = cv2.compare(cv2.subtract(channels[stopped], channels[passed]), float(LEAST_TINT), cv2.CMP_GT)  # type: ignore[call-overload]
+        tinted = above(cv2.subtract(channels[stopped], channels[passed]), LEAST_TINT)
         for hull in _outlines(tinted, pixels_per_mm / factor):
             seals = seals or Seals(grey.copy(), np.zeros_like(grey), np.zeros_like(grey))
             outline = hull * factor + factor // 2

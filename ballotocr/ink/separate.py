@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ballotocr.locate.overview import box
+from ballotocr.locate.pixels import box, only_above, scaled
 from ballotocr.locate.shade import Shade, straight_lines
 from ballotocr.locate.zones import Zone
 
@@ -16,7 +16,7 @@ BRIDGE_DIRECTIONS = np.exp(1j * np.pi * np.arange(8) / 8)
 def straight_print(dark: np.ndarray, zone: Zone) -> np.ndarray:
     """The darkness of level and upright lines, generously."""
     lines = straight_lines(dark, zone.odd_pixels(RULE_MM))
-    return cv2.convertScaleAbs(cv2.dilate(lines, box(3)), alpha=PRINT_MARGIN)
+    return scaled(cv2.dilate(lines, box(3)), PRINT_MARGIN)
 
 
 def lift(
@@ -24,7 +24,7 @@ def lift(
 ) -> np.ndarray:
     """The darkness that `printed` does not explain, with each stroke carried on under the print that hides it."""
     dark, floor = shade
-    ink = cv2.threshold(cv2.subtract(dark, printed), floor, 0, cv2.THRESH_TOZERO)[1]
+    ink = only_above(cv2.subtract(dark, printed), floor)
     if on_rules:
         ink.put(*on_rules)
     reach = round(BRIDGE_MM * zone.scale)

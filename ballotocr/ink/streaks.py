@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
-from ballotocr.locate.overview import box, darkness
+from ballotocr.locate.pixels import box, closed, darkness
 from ballotocr.locate.placement import Placement, sample
 from ballotocr.locate.zones import Zone
 
@@ -32,19 +32,22 @@ class Streak(NamedTuple):
 class StreakFinder(NamedTuple):
     grey: np.ndarray
     placement: Placement
+    offsets: np.ndarray  # of the edges
     page_size: tuple[float, float]
 
     def among(self, blots: Blots, suspects: np.ndarray, zone: Zone) -> list[Streak]:
         """The streaks that run through any of these blots."""
         streaks: list[Streak] = []
         for label in suspects[np.argsort(-blots.extents[suspects])]:
-            members = np.flatnonzero(blots.labels == label)
-            points = zone.to_mm(np.column_stack([blots.xs.take(members), blots.ys.take(members)]))
+            points = blots.points(label, zone)
             for streak in streaks:
                 points = _clear_of(points, streak)
-            while (line := _longest_line(points, zone)) and (streak := self._follow(*line)):
-                streaks.append(streak)
-                points, before = _clear_of(points, streak), len(points)
+            while line := _longest_line(points, zone):
+                centre, direction, length = line
+                if not (streak := self._follow(centre + zone.moves(centre[None], self.offsets)[0], direction, length)):
+                    break
+                streaks.append(streak._replace(points=streak.points - zone.moves(streak.points, self.offsets)))
+                points, before = _clear_of(points, streaks[-1]), len(points)
                 if len(points) == before:
                     break
         return streaks
@@ -55,17 +58,17 @@ class StreakFinder(NamedTuple):
         middles = centre + stretches[:, None] * direction
         on_page = ((middles > PAGE_EDGE_MM) & (middles < np.subtract(self.page_size, PAGE_EDGE_MM))).all(axis=1)
         stretches = stretches[on_page]
-        beyond = abs(stretches) > length / 2
-        if beyond.sum() < 4 and length < RUN_MM:
+        beyond = abs(stretches) > max(length, STRETCH_MM) / 2 + 0.01
+        if beyond.all() or (beyond.sum() < 4 and length < RUN_MM) or len(stretches) < 6:
             return None
         along = stretches + np.linspace(-0.4, 0.4, PROBES)[:, None] * STRETCH_MM
         points = centre + along.reshape(-1, 1, 1) * direction + ACROSS[:, None] * normal
         profiles = sample(self.grey, self.placement.pixels(points.astype(np.float32)))
-        ridges = darkness(profiles, cv2.morphologyEx(profiles, cv2.MORPH_CLOSE, box(11, 1)))
+        ridges = darkness(profiles, closed(profiles, 11, 1))
         # The least of a stretch's probes, so that letters and crossing rules do not pass for the line.
         wide = cv2.dilate(ridges, box(3, 1)).reshape(PROBES, len(stretches), -1).min(axis=0)
         middle = len(ACROSS) // 2
-        own = np.median(wide[abs(stretches) <= max(length, STRETCH_MM) / 2 + 1, middle])
+        own = np.median(wide[~beyond, middle])
         shown = cv2.dilate(wide, box(2 * WAVER - 1, 1)) > max(LEAST_DARKNESS, 0.25 * own)
         # A short blot gives its direction roughly, so try every tilt about it.
         shifts = np.arange(-middle + WAVER, middle - WAVER + 1)[:, None] * stretches / abs(stretches).max()
@@ -88,11 +91,14 @@ def _measure(ridges: np.ndarray, path: np.ndarray, shown: np.ndarray, line: np.n
     peaks = profiles.max(axis=1, keepdims=True)
     cores = (profiles - peaks / 2).clip(0) + 1e-6
     offsets = (cores * ACROSS[columns[shown]]).sum(axis=1) / cores.sum(axis=1)
-    middles = line.reshape(PROBES, -1, 2).mean(axis=0)[shown]
+    middles = line.reshape(PROBES, -1, 2).mean(axis=0)
     steps, weights = np.flatnonzero(shown), np.ones(len(offsets))
     for _ in range(3):
-        course = np.polyval(np.polyfit(steps, offsets, 2, w=weights), steps)
-        weights = 1 / (1 + ((offsets - course) / 0.15) ** 2)
+        curve = np.polyfit(steps, offsets, 2, w=weights)
+        weights = 1 / (1 + ((offsets - np.polyval(curve, steps)) / 0.15) ** 2)
+    # One stretch more at each end, to reach the paper's edge.
+    middles = np.vstack([2 * middles[0] - middles[1], middles, 2 * middles[-1] - middles[-2]])
+    course = np.polyval(curve, np.arange(-1, len(shown) + 1))
     width = np.median((profiles > peaks / 3).sum(axis=1)) * (ACROSS[1] - ACROSS[0])
     return Streak(middles + course[:, None] * normal, float(width), float(np.percentile(peaks, 80)))
 
@@ -109,12 +115,14 @@ def _longest_line(points: np.ndarray, zone: Zone) -> tuple[np.ndarray, np.ndarra
     line = points[abs(distances[angle] - distances[angle, bins[angle] == peak].mean()) < 0.6]
     *direction, x, y = cv2.fitLine(line.astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01).ravel()
     length = float(np.ptp(line @ direction))
-    return (np.array([x, y]), np.array(direction), length) if length >= SHORTEST_MM else None
+    tilted = min(map(abs, direction)) > np.sin(np.radians(MOST_TILT))
+    return None if tilted or length < SHORTEST_MM else (np.array([x, y]), np.array(direction), length)
 
 
 def _clear_of(points: np.ndarray, streak: Streak) -> np.ndarray:
-    chord = streak.points[-1] - streak.points[0]
-    return points[abs((points - streak.points[0]) @ (chord[::-1] * (-1, 1))) > (streak.width + 0.6) * np.hypot(*chord)]
+    start, end = streak.points[[0, -1]] @ [1, 1j]
+    along = (points @ [1, 1j] - start) * abs(end - start) / (end - start)
+    return points[(abs(along.imag) > streak.width + 0.8) | (along.real < 0) | (along.real > abs(end - start))]
 
 
 def straight_and_thin(blots: Blots, zone: Zone) -> np.ndarray:

@@ -8,9 +8,10 @@ import numpy as np
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.mark import Mark, marks_of
 from ballotocr.ink.ownership import Intrusion, Ownership
-from ballotocr.locate.overview import box
+from ballotocr.locate.pixels import box
 
-SPILL_SHARE, SPILL_DEPTH = 0.3, 0.8  # a mark may lean this far into another cell and still be plainly one mark
+SPILL_SHARE = 0.3  # of a blot's pixels may lie in another cell, and it is still plainly one mark
+SPILL_REACH, TIP_REACH = 0.42, 0.3  # of the way across that cell
 OTHER_CUTS_MM = (-2.2, -1.1, 1.1, 2.2)  # from the rule, since marks seldom meet exactly on it
 
 Parting = dict[int, Mark]
@@ -22,8 +23,15 @@ class Tangle:
         self.zone, self._blots = ownership.zone, ownership.blots
         self.blot = blot
         self.owner = int(ownership.owners[blot])
-        self.cells = [each.cell for each in intrusions] + ([self.owner] if self.owner >= 0 else [])
-        self.slight = all(each.share < SPILL_SHARE and each.depth < SPILL_DEPTH for each in intrusions)
+        reaches = [self._reach(each.cell) for each in intrusions]
+        self.slight = all(each.share < SPILL_SHARE for each in intrusions) and max(reaches) < SPILL_REACH
+        # Beside a mark that fills its cell, the tip that pokes into a third cell is no mark of that cell's.
+        claims = [
+            each.cell
+            for each, reach in zip(intrusions, reaches, strict=True)
+            if reach > min(TIP_REACH, max(reaches) / 2)
+        ]
+        self.cells = claims + ([self.owner] if self.owner >= 0 else [])
         self.partings: list[Parting] = []
 
     def cut_on_the_rule(self) -> list[Mark]:
@@ -42,6 +50,17 @@ class Tangle:
             return None
         # An arm cut off any mark is a bar, so a bar does not outweigh a clear reading of the whole.
         return None if whole and whole.kind and any(mark.kind == "bar" for mark in clear[0].values()) else clear[0]
+
+    def _reach(self, cell: int) -> float:
+        """The share of the way across a cell that the blot gets, coming from its owner."""
+        blot, rect = self.zone.rect(*self._blots.boxes[:, self.blot].tolist()), self.zone.cells[cell].rect
+        shares = [
+            (min(blot[axis] + blot[2 + axis], rect[axis] + rect[2 + axis]) - max(blot[axis], rect[axis]))
+            / rect[2 + axis]
+            for axis in (0, 1)
+        ]
+        apart = abs(self.zone.centres[cell] - self.zone.centres[self.owner]) > self.zone.sizes[cell] / 2
+        return min((share for share, away in zip(shares, apart, strict=True) if away or self.owner < 0), default=1.0)
 
     def _cut(self, shifts: tuple[float, ...]) -> list[Mark]:
         spread = np.ptp(self.zone.centres[self.cells], axis=0)

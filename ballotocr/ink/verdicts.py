@@ -92,6 +92,8 @@ class Verdicts:
             faint = mark.peak < max(FAINT, FAINT_SHARE * self._pen)
             if faint or mark.extent < min(SMALL_MM, SMALL_SHARE * min(cell.rect[2:])):
                 self.doubts.setdefault(index, "faint")
+            elif number in ink.crowded and not zone.fillable[number]:
+                self.doubts.setdefault(index, "extra-ink")
             elif mark.extent > MOST_SIZE * max(cell.rect[2:]) or (mark.kind == "bar" and _is_stub(mark, ink)):
                 self.doubts.setdefault(index, "touching")
 

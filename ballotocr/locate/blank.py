@@ -10,9 +10,11 @@ from ballotocr.intake.decode import open_image
 from ballotocr.intake.page import BrokenImageError
 from ballotocr.layout.model import Page, Rect
 from ballotocr.locate.features import Effort, Features, describe_blank
-from ballotocr.locate.overview import Overview, at_scale, box
+from ballotocr.locate.overview import Overview
+from ballotocr.locate.pixels import above, at_scale, box
 from ballotocr.locate.placement import Placement, mm_to_pixels
 from ballotocr.locate.tracking import Tracker
+from ballotocr.locate.zones import grown
 
 PRINT_DARKNESS = 40  # of 255
 LEAST_FRAME_MM = 15.0
@@ -36,7 +38,7 @@ class Blank:
         self._strokes = strokes
         self.tracker = Tracker(strokes, page.size)
         self.features = cache(self._features)
-        printed = cv2.dilate(cv2.threshold(strokes, PRINT_DARKNESS, 255, cv2.THRESH_BINARY)[1], box(2))
+        printed = cv2.dilate(above(strokes, PRINT_DARKNESS), box(2))
         shapes = cv2.connectedComponentsWithStats(printed)[2][1:, :4] / scales
         self.printed_area = Rect(*(np.array(cv2.boundingRect(printed)) / scales).tolist())
         self.frames = [
@@ -44,8 +46,8 @@ class Blank:
             for shape in shapes.tolist()
             if min(shape[2:]) > LEAST_FRAME_MM / 3 and max(shape[2:]) > LEAST_FRAME_MM
         ]
-        """The tables and boxes, and last the page itself."""
-        self.frames.append(Rect(0, 0, *page.size))
+        """The tables and boxes, and last all the print."""
+        self.frames.append(grown(self.printed_area, LEAST_FRAME_MM / 3))
 
     def _features(self, effort: Effort) -> Features:
         return describe_blank(self._strokes, np.linalg.inv(self._to_pixels), effort)

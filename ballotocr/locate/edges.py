@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Cell
-from ballotocr.locate.overview import box
+from ballotocr.locate.pixels import at_most, box, closed, darkness
 from ballotocr.locate.placement import Placement, sample
 
 STEP_MM = 0.25  # between samples across a rule
@@ -17,6 +17,7 @@ WIDEST_RULE_STEPS = 7
 PROBES = 7  # along each side
 RULED_SPAN, OVAL_SPAN = 0.85, 0.3  # share of a side that is straight enough to probe
 CLEAR_CONTRAST = 0.12  # share of the paper's light that even a faint rule takes
+DIMMEST_PAPER = 60  # of 255
 LEAST_SUPPORT = 0.5  # share of a side along which its rule must show
 FAR_MM = 1.5  # a line this far from where its neighbours put it counts half, so the nearer of two wins
 OVAL_SIZE_MM = 0.9  # by which an oval may be larger or smaller than its rectangle
@@ -62,12 +63,11 @@ class Edges:
 
     def search(self, grey: np.ndarray, placement: Placement) -> EdgeFit:
         profiles = sample(grey, placement.pixels(self._probes))
-        paper = cv2.morphologyEx(profiles, cv2.MORPH_CLOSE, box(WIDEST_RULE_STEPS, 1))
-        ridges = cv2.divide(cv2.subtract(paper, profiles), cv2.max(paper, 60.0), scale=255)  # type: ignore[call-overload]
+        ridges = darkness(profiles, closed(profiles, WIDEST_RULE_STEPS, 1), DIMMEST_PAPER)
         depth = _mean_of_probes(ridges)
         # Capping each probe makes a faint whole rule beat a dark stroke along part of it.
-        cap = 255 * CLEAR_CONTRAST
-        support = _mean_of_probes(cv2.min(ridges, cap)) / cap  # type: ignore[call-overload]
+        cap = round(255 * CLEAR_CONTRAST)
+        support = _mean_of_probes(at_most(ridges, cap)) / cap
         peaks = (depth >= cv2.dilate(depth, box(3, 1))) & self._in_reach & (support > LEAST_SUPPORT)
         merit = peaks * (support + depth / 512)
         found = peaks.any(axis=1)

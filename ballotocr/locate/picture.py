@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from ballotocr.intake.page import PageImage
-from ballotocr.locate.overview import Overview, at_scale
+from ballotocr.locate.overview import Overview
+from ballotocr.locate.pixels import at_scale
 from ballotocr.locate.placement import Placement, resizing
 
 FIRST_SHARE = 0.93  # of the pixels wanted if the page fills the image; lets 200 dpi be decoded at half size

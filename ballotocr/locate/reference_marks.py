@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
-from ballotocr.locate.overview import Overview, box
+from ballotocr.locate.overview import Overview
+from ballotocr.locate.pixels import box, scaled
 from ballotocr.locate.placement import project
 
 SOLID_BRIGHTNESS = 0.68  # share of the paper's; low toner is still darker than this
@@ -33,7 +34,7 @@ def as_points(numbers: np.ndarray) -> np.ndarray:
 def find_blobs(overview: Overview) -> Blobs:
     """Solid dark rectangles."""
     small = overview.small
-    limit = cv2.resize(cv2.convertScaleAbs(overview.lighting, alpha=SOLID_BRIGHTNESS), small.shape[::-1])
+    limit = cv2.resize(scaled(overview.lighting, SOLID_BRIGHTNESS), small.shape[::-1])
     solid = cv2.compare(cv2.dilate(small, box(3)), limit, cv2.CMP_LT)
     found = []
     for outline in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:

@@ -13,6 +13,7 @@ from ballotocr.locate.picture import Picture
 from ballotocr.locate.placement import project
 from ballotocr.locate.reference_marks import Blobs, find_blobs
 from ballotocr.locate.refusals import RefusalError
+from ballotocr.locate.second_sheet import has_print_off_page, has_twin_marks, has_twin_print
 from ballotocr.locate.side import Location, Side
 from ballotocr.locate.table import Lines, by_table, find_lines
 
@@ -28,7 +29,7 @@ class Guesses:
 
     def __init__(self, overview: Overview) -> None:
         self.overview = overview
-        self._features = cache(lambda effort: describe_image(overview, effort))
+        self.features = cache(lambda effort: describe_image(overview, effort))
 
     @cached_property
     def blobs(self) -> Blobs:
@@ -48,7 +49,7 @@ class Guesses:
         if not side.blank:
             return []
         pixel = max(self.overview.grey.shape) / effort.side
-        return by_features(side.blank.features(effort), self._features(effort), pixel)
+        return by_features(side.blank.features(effort), self.features(effort), pixel)
 
     def by_blank_thoroughly(self, side: Side) -> list[np.ndarray]:
         return self.by_blank(side, THOROUGH)
@@ -93,10 +94,21 @@ def locate(picture: Picture, sides: Sequence[Side]) -> Location | None:
         if found and way is Guesses.by_table_alone:
             found = _on_the_paper(found, picture.overview)
         if found:
-            return _best(found)
+            return _alone(_best(found), guesses)
         if way is WAYS[0] and is_empty(picture.overview):
             return None
     raise RefusalError(min(reasons, key=refusals.NEAREST_MISS_FIRST.index))
+
+
+def _alone(location: Location, guesses: Guesses) -> Location:
+    side, overview = location.side, guesses.overview
+    if side.marks and has_twin_marks(location, guesses.blobs):
+        raise RefusalError(refusals.TWO_SHEETS)
+    if side.blank and not side.marks and has_twin_print(location, overview, guesses.features(QUICK)):
+        raise RefusalError(refusals.TWO_SHEETS)
+    if not side.blank and has_print_off_page(location, overview):
+        raise RefusalError(refusals.TWO_SHEETS)
+    return location
 
 
 def _same(first: Location, second: Location) -> bool:
@@ -123,7 +135,11 @@ def _on_the_paper(found: list[Location], overview: Overview) -> list[Location]:
 def _best(found: list[Location]) -> Location:
     if len(found) == 1:
         return found[0]
-    merits = [-location.comparison.mismatch / CLEAR_MISMATCH_MM2 for location in found if location.comparison]
+    merits = [
+        -location.side.survey.mismatch(location.comparison) / CLEAR_MISMATCH_MM2
+        for location in found
+        if location.side.survey and location.comparison
+    ]
     if len(merits) < len(found):
         merits = [_lines_seen(location) / CLEAR_LEAD for location in found]
     second, best = np.argsort(merits)[-2:]

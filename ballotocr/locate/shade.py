@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.locate.overview import box, darkness
+from ballotocr.locate.pixels import box, closed, darkness, scaled
 from ballotocr.locate.zones import Zone
 
 WIDEST_BLOT_MM = 7.0  # anything wider both ways is shading, unless it is very dark
@@ -24,11 +24,9 @@ class Shade(NamedTuple):
 def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
     """Closing keeps the edges of shaded rows and shadows, where a blur would leave false ink along them."""
     half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    paper = cv2.morphologyEx(half, cv2.MORPH_CLOSE, box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
+    paper = closed(half, zone.odd_pixels(WIDEST_BLOT_MM / 2))
     nearby = cv2.dilate(paper[::4, ::4], box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
-    least = cv2.resize(
-        cv2.convertScaleAbs(nearby, alpha=DARKEST_SHADING), half.shape[::-1], interpolation=cv2.INTER_NEAREST
-    )
+    least = cv2.resize(scaled(nearby, DARKEST_SHADING), half.shape[::-1], interpolation=cv2.INTER_NEAREST)
     dark = darkness(grey, cv2.resize(cv2.max(paper, least), grey.shape[::-1]))
     counts = np.bincount(dark[::5, ::5].ravel(), minlength=256).cumsum()
     low, middle = np.searchsorted(counts, counts[-1] * np.array([0.16, 0.5]))

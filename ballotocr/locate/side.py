@@ -59,7 +59,7 @@ class Side:
         if self.code and not self.code.matches(view.grey, view.placement):
             raise RefusalError(refusals.CODE_DIFFERS)
         comparison = self.survey.compare(view.grey, view.placement) if self.survey else None
-        if comparison and not comparison.same_names:
+        if comparison and not comparison.wording.same:
             raise RefusalError(refusals.PRINT_DIFFERS)
         return Location(self, placement.homography, view, fit, comparison)
 

@@ -1,4 +1,4 @@
-"""Comparing a whole page with its blank: print that is missing, and ink that is new."""
+"""The whole printed part of a page, at a coarse scale, beside its blank."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,50 +6,61 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.layout.model import Page, Rect
+from ballotocr.layout.model import Page
 from ballotocr.locate.blank import Blank
 from ballotocr.locate.lanes import Lane
-from ballotocr.locate.overview import at_scale, box
+from ballotocr.locate.pixels import above, at_scale, box, scaled
 from ballotocr.locate.placement import Placement
 from ballotocr.locate.shade import Shade, shade_of, straight_lines
+from ballotocr.locate.wording import Wording, Words
 from ballotocr.locate.zones import Zone, bounds, grown
 
 SCALE = 3.0  # pixels a millimetre: the coarsest at which one name differs from another
-TILE = 8  # pixels, 2.7 mm: about a letter
+MARGIN_MM = 4.0  # around the print, so that a ring around a name is whole
 HEADINGS_MM = 12.0  # around the cells, where the print says what each column means
-LEAST_TEXT = 9.0  # mean darkness of a tile that holds letters
+RULE_MM, RULE_WIDTH_MM, RULE_DARKNESS = 9.0, 1.7, 35  # a straight run this long, thin and dark is a rule
+UNLIKE_DARKNESS = 25  # of 255: a smaller difference is the scanner's
 NO_OFFSETS = np.empty(0)
 
 
 class Comparison(NamedTuple):
     shade: Shade
-    gain: float  # the darkness of the image's print over the blank's
-    same_names: bool
-    mismatch: float  # mm² of full black by which the two differ
+    wording: Wording
 
 
 class Survey(Zone):
     def __init__(self, blank: Blank, page: Page, lanes: Sequence[Lane]) -> None:
         self.rows = [lane.whole(blank.frames, lanes) for lane in lanes]
         """Each lane at its full length."""
-        super().__init__(bounds([blank.printed_area, *self.rows]), SCALE)
-        self.blank = self.shade(blank.grey, blank.placement).dark
-        self.heeded = np.zeros(self.shape, np.uint8)
-        self.heeded[self.window(grown(Rect(0, 0, *page.size), -1))] = 255
-        for area in page.ignore:
-            self.heeded[self.window(area)] = 0
-        names = np.zeros(self.shape, np.uint8)
-        for area in self.rows + [grown(lane.cells, HEADINGS_MM) for lane in lanes]:
-            names[self.window(area)] = 255
-        for lane in lanes:
-            names[self.window(grown(lane.cells, 1))] = 0
-        rules = cv2.dilate(straight_lines(cv2.dilate(self.blank, box(2)), self.odd_pixels(9)), box(3))
-        self._text = cv2.min(self.heeded, cv2.compare(rules, 25.0, cv2.CMP_LT))
-        self._names = cv2.min(names, self._text)
-
-    def shade(self, grey: np.ndarray, placement: Placement) -> Shade:
-        return shade_of(self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS), self)
+        super().__init__(grown(bounds([blank.printed_area, *self.rows]), MARGIN_MM), SCALE)
+        self._blank_scale = blank.placement.pixels_per_mm
+        self.heeded = 255 - self.mask(page.ignore)
+        printed = self._shade(blank.grey, blank.placement).dark
+        names = self.mask([*self.rows, *(grown(lane.cells, HEADINGS_MM) for lane in lanes)])
+        cells = self.mask(grown(lane.cells, 1) for lane in lanes)
+        lines = straight_lines(cv2.dilate(printed, box(2)), self.odd_pixels(RULE_MM))
+        # A line of small text also makes a long run, but it is thicker than a rule.
+        thin = cv2.subtract(lines, cv2.morphologyEx(lines, cv2.MORPH_OPEN, box(self.odd_pixels(RULE_WIDTH_MM))))
+        self.rules = cv2.dilate(above(thin, RULE_DARKNESS), box(3))
+        self._words = Words(_soften(printed), names & self.heeded & ~cells & ~self.rules)
 
     def compare(self, grey: np.ndarray, placement: Placement) -> Comparison:
-        shade = self.shade(grey, placement)
-        return Comparison(shade, 1.0, True, 0.0)
+        shade = self._shade(grey, placement)
+        # A small blank is blurred, so the image is too.
+        seen = cv2.GaussianBlur(shade.dark, (5, 5), 0) if self._blank_scale < SCALE else _soften(shade.dark)
+        return Comparison(shade, self._words.compare(seen))
+
+    def mismatch(self, comparison: Comparison) -> float:
+        """Square millimetres of full black by which the image and the blank differ."""
+        seen, expected = _soften(comparison.shade.dark), scaled(comparison.wording.blank, comparison.wording.gain)
+        either = cv2.max(
+            cv2.subtract(seen, cv2.dilate(expected, box(3))), cv2.subtract(expected, cv2.dilate(seen, box(3)))
+        )
+        return float(either[(either > UNLIKE_DARKNESS) & (self.heeded > 0)].sum()) / 255 / SCALE**2
+
+    def _shade(self, grey: np.ndarray, placement: Placement) -> Shade:
+        return shade_of(self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS), self)
+
+
+def _soften(dark: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(dark, (3, 3), 0)

@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 
 from ballotocr.locate.edges import Edges
-from ballotocr.locate.overview import Overview, box
+from ballotocr.locate.overview import Overview
+from ballotocr.locate.pixels import above, box
 from ballotocr.locate.placement import project
 from ballotocr.locate.rectify import rectify
 from ballotocr.locate.reference_marks import Blobs, ReferenceMarks, as_points, same_size
@@ -43,7 +44,7 @@ class AxisFits(NamedTuple):
 
 
 def find_lines(overview: Overview) -> Lines | None:
-    strokes = cv2.threshold(overview.strokes, STROKE_DARKNESS, 255, cv2.THRESH_BINARY)[1]
+    strokes = above(overview.strokes, STROKE_DARKNESS)
     if not (rectified := rectify(strokes)):
         return None
     homography, size = rectified

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ballotocr.locate.overview import Overview
+from ballotocr.locate.pixels import scaled
 from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, mesh, mm_to_pixels, project
 
 SCALE = 2.0  # pixels a millimetre
@@ -72,7 +73,7 @@ class Tracker:
         matrix = np.linalg.inv(overview.to_grey(strokes)) @ placement.homography @ to_mm
         seen = _soften(cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
         gain = np.median(cv2.blur(seen, WINDOW)[self._windows] / self._levels)
-        seen = cv2.convertScaleAbs(seen, alpha=1 / max(gain, 0.15))
+        seen = scaled(seen, 1 / max(gain, 0.15))
         moved, status, errors = cv2.calcOpticalFlowPyrLK(
             self._print, seen, self._pixels, self._pixels.copy(), winSize=WINDOW, maxLevel=PYRAMID_LEVELS, criteria=STOP
         )

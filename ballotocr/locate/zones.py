@@ -59,12 +59,20 @@ class Zone:
 
     def pixels(self, placement: Placement, offsets: np.ndarray) -> np.ndarray:
         """Where each of the zone's pixels lies on the image."""
-        nodes = self._nodes
-        if self._pull:
-            nearest, weights = self._pull
-            nodes = nodes + (offsets.take(nearest) * weights).sum(axis=0)
+        nodes = self._nodes + self._moves(offsets)
         dense = cv2.resize(placement.pixels(nodes), None, fx=NODE_PIXELS, fy=NODE_PIXELS)
         return dense[NODE_PIXELS:-NODE_PIXELS, NODE_PIXELS:-NODE_PIXELS]
+
+    def moves(self, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """By how many millimetres the lines found move these (n, 2) points."""
+        places = ((points - self._nodes[0, 0]) * self.scale / NODE_PIXELS).astype(np.float32)
+        return sample(self._moves(offsets), places[None])[0]
+
+    def _moves(self, offsets: np.ndarray) -> np.ndarray:
+        if not self._pull:
+            return np.zeros_like(self._nodes)
+        nearest, weights = self._pull
+        return (offsets.take(nearest) * weights).sum(axis=0)
 
     def resample(self, picture: np.ndarray, placement: Placement, offsets: np.ndarray) -> np.ndarray:
         return sample(picture, self.pixels(placement, offsets))
@@ -76,6 +84,13 @@ class Zone:
             for edge, origin in zip((rect.x, rect.y, rect.right, rect.bottom), self.area[:2] * 2, strict=True)
         )
         return slice(top, bottom), slice(left, right)
+
+    def mask(self, rects: Iterable[Rect]) -> np.ndarray:
+        """255 on these rectangles."""
+        mask = np.zeros(self.shape, np.uint8)
+        for rect in rects:
+            mask[self.window(rect)] = 255
+        return mask
 
     def to_mm(self, pixels: np.ndarray) -> np.ndarray:
         """From (..., 2) columns and rows."""

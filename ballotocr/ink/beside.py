@@ -1,0 +1,90 @@
+"""A mark beside its cell, on a page with no blank. The print is unknown, so only a lone, clear shape is believed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ballotocr.ink.extract import ZoneInk
+from ballotocr.ink.mark import Mark
+from ballotocr.ink.outside import PEN_DARKNESS, write_ins
+from ballotocr.layout.model import Rect
+from ballotocr.locate.lanes import Lane
+from ballotocr.locate.side import Side
+from ballotocr.locate.zones import contains, grown
+from ballotocr.reading import OutsideInk
+
+SIZES_MM = (3.4, 25.0)  # of a mark, each way; the letters of a name are smaller
+CIRCLE_MM = 5.5  # a smaller ring may be a printed nought
+ALONE_MM = 1.2  # the strokes of a printed character, and the letters of a word, are closer than this
+PAGE_EDGE_MM = 4.0
+PRINTED_SHARE = 0.5  # of the contest's other lanes; if they hold print at the same place, so does this one
+
+
+class Suspect(NamedTuple):
+    mark: Mark
+    lane: Lane
+    area: Rect
+    centres: np.ndarray  # (n, 2) mm, of all the ink outside the cells on its zone
+
+
+class BesideCells:
+    """Gathers suspects, which are named along with the cells' marks before `findings` is called."""
+
+    def __init__(self, side: Side, inks: list[ZoneInk]) -> None:
+        self._side = side
+        self._written: list[OutsideInk] = []
+        self._suspects: list[Suspect] = []
+        for ink in inks:
+            blots = ink.ownership.blots
+            written, free = write_ins(side, blots, ink.ownership.owners < 0, ink.zone)
+            self._written += written
+            free = free & (blots.peaks > PEN_DARKNESS)
+            sizes = blots.boxes[2:] / ink.zone.scale
+            for label in np.flatnonzero(free & (sizes.min(axis=0) > SIZES_MM[0]) & (sizes.max(axis=0) < SIZES_MM[1])):
+                self._consider(ink, label, free)
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [suspect.mark for suspect in self._suspects]
+
+    def findings(self) -> list[OutsideInk]:
+        shapes = [
+            suspect
+            for suspect in self._suspects
+            if suspect.mark.kind in ("tick", "cross")
+            or (suspect.mark.kind == "circle" and suspect.mark.extent > CIRCLE_MM)
+        ]
+        return self._written + [
+            OutsideInk("stray", suspect.lane.contest, suspect.lane.option, suspect.area)
+            for suspect in shapes
+            if not self._among_print(suspect, shapes)
+        ]
+
+    def _consider(self, ink: ZoneInk, label: int, free: np.ndarray) -> None:
+        blots, zone, page = ink.ownership.blots, ink.zone, self._side.page
+        left, top, width, height = own = blots.boxes[:, label].tolist()
+        area = zone.rect(*own)
+        lane = next((lane for lane in self._side.lanes if contains(lane.beside, area.centre)), None)
+        cut_off = min(left, top, zone.shape[1] - left - width, zone.shape[0] - top - height) < 1
+        if not lane or not contains(grown(Rect(0, 0, *page.size), -PAGE_EDGE_MM), area.centre):
+            return
+        others = blots.boxes[:, free & (blots.extents > ALONE_MM * zone.scale)]
+        gaps = np.maximum(others[:2].T - (left + width, top + height), (left, top) - (others[:2] + others[2:]).T).max(
+            axis=1
+        )
+        if (gaps < ALONE_MM * zone.scale).sum() > 1 or any(contains(ignored, area.centre) for ignored in page.ignore):
+            return
+        mark = Mark(blots.crops(np.array([label]))[0], (left, top), zone, int(blots.peaks[label]))
+        if not cut_off or lane.axis == 0:
+            self._suspects.append(Suspect(mark, lane, area, zone.to_mm((others[:2] + others[2:] / 2).T)))
+
+    def _among_print(self, suspect: Suspect, shapes: list[Suspect]) -> bool:
+        lane, along = suspect.lane, suspect.lane.axis
+        drawn = [shape.lane for shape in shapes]
+        others = [other for other in self._side.lanes if other.contest == lane.contest and other not in drawn]
+        others = [other for other in others if abs(other.cells[along] - lane.cells[along]) < 1]
+        level = suspect.centres[
+            abs(suspect.centres[:, along] - suspect.area.centre[along]) < suspect.area[2 + along] / 2
+        ]
+        printed = [any(contains(other.beside, centre) for centre in level) for other in others]
+        return sum(printed) > PRINTED_SHARE * len(printed)

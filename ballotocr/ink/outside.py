@@ -1,0 +1,98 @@
+"""Ink in no cell that may still say what the voter meant, and names written in."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ballotocr.ink.blots import Blots
+from ballotocr.ink.separate import PRINT_MARGIN, lift
+from ballotocr.ink.stamps import stamped
+from ballotocr.ink.streaks import StreakFinder, draw_streaks
+from ballotocr.layout.model import Rect
+from ballotocr.locate.pixels import above, at_most, box, scaled
+from ballotocr.locate.side import Side
+from ballotocr.locate.survey import Comparison, Survey
+from ballotocr.locate.zones import Zone, grown
+from ballotocr.reading import OutsideInk
+
+PEN_DARKNESS = 40  # of 255: above show-through
+LETTER_MM = 2.5  # the least that is writing rather than dust
+MARK_MM, STROKE_MM = 3.2, 8.0  # a stray mark is this large both ways, or this long
+CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
+RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules, it is a rule a little out of place
+LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
+PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
+STRIKE_BLUR, STRIKE_MARGIN, STRIKE_DARKNESS = 5, 1.08, 13  # pixels, ratio and darkness: see _new_ink
+
+
+def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
+    table = np.array(rects).reshape(-1, 1, 4)
+    return ((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2).sum(axis=1)
+
+
+def write_ins(side: Side, blots: Blots, free: np.ndarray, zone: Zone) -> tuple[list[OutsideInk], np.ndarray]:
+    """The names written with the `free` blots, and which blots are still free."""
+    areas = {(cell.contest.id, cell.option.name): cell.option.write_in for cell in side.cells if cell.option.write_in}
+    if not areas:
+        return [], free
+    free, written = free.copy(), np.zeros(len(areas), bool)
+    for label in np.flatnonzero(free & (blots.extents > LETTER_MM * zone.scale) & (blots.peaks > PEN_DARKNESS)):
+        points = blots.points(label, zone)
+        inside = counts_within(points, list(areas.values())) > LANE_SHARE * len(points)
+        written |= inside
+        free[label] = not inside.any()
+    return [
+        OutsideInk("write-in", *key, area) for (key, area), inked in zip(areas.items(), written, strict=True) if inked
+    ], free
+
+
+class AgainstBlank:
+    """With a blank, anything new on an option's row or column shows: a cross beside it, a ring or a stroke."""
+
+    def __init__(self, side: Side, survey: Survey) -> None:
+        self._side, self._survey = side, survey
+        self._in_cells = survey.mask(grown(cell.rect, 0.5) for cell in side.cells)
+        self._near_rules = cv2.dilate(survey.rules, box(5))
+        self._near_edge = 255 - survey.mask([grown(Rect(0, 0, *side.page.size), -PAGE_EDGE_MM)])
+        self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
+
+    def find(self, comparison: Comparison, finder: StreakFinder) -> list[OutsideInk]:
+        survey = self._survey
+        blots = self._new_ink(comparison, None)
+        suspects = np.flatnonzero(
+            self._is_free(blots) & (blots.extents > STROKE_MM * survey.scale)
+            | (blots.extents > 6 * STROKE_MM * survey.scale)
+        )
+        if streaks := finder.among(blots, suspects, survey):
+            blots = self._new_ink(comparison, cv2.dilate(draw_streaks(streaks, survey, 255), box(2)))
+        free = self._is_free(blots) & (blots.share_on(self._near_edge) == 0)
+        found, free = write_ins(self._side, blots, free, survey)
+        sizes = blots.boxes[2:] / survey.scale
+        strays = free & ((sizes.min(axis=0) > MARK_MM) | (sizes.max(axis=0) > STROKE_MM))
+        if strays.any():
+            strays &= ~stamped(blots, survey)
+        for label in np.flatnonzero(strays):
+            points = blots.points(label, survey)
+            counts = counts_within(points, survey.rows)
+            area = survey.rect(*blots.boxes[:, label].tolist())
+            concerned = np.flatnonzero(counts > min(LANE_SHARE * len(points), LANE_MM2 * survey.scale**2))
+            found += [OutsideInk("stray", *self._side.lanes[lane][:2], area) for lane in concerned]
+        return list({(ink.kind, ink.contest, ink.option): ink for ink in found}.values())
+
+    def _is_free(self, blots: Blots) -> np.ndarray:
+        on_rule = blots.share_on(self._near_rules) > RULE_SHARE
+        return (blots.share_on(self._in_cells) < CELL_SHARE) & ~on_rule & (blots.peaks > PEN_DARKNESS)
+
+    def _new_ink(self, comparison: Comparison, streaks: np.ndarray | None) -> Blots:
+        (dark, _), (_, gain, blank) = comparison
+        # The blank is softened, so its thin strokes need more margin than usual.
+        printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * max(gain, 0.8))
+        # A stroke through a name is hidden by its letters, but makes the name darker on the whole.
+        usual = scaled(cv2.dilate(cv2.blur(blank, (STRIKE_BLUR,) * 2), box(3)), STRIKE_MARGIN * gain)
+        darker = above(cv2.subtract(cv2.blur(dark, (STRIKE_BLUR,) * 2), usual), STRIKE_DARKNESS)
+        struck = cv2.min(cv2.min(darker, dark), printed)
+        lines = self._survey.rules if streaks is None else cv2.max(self._survey.rules, streaks)
+        printed, struck = cv2.max(printed, lines), cv2.subtract(struck, cv2.dilate(lines, box(3)))
+        ink = lift(comparison.shade, printed, self._survey)
+        return Blots.of(cv2.min(cv2.max(ink, at_most(struck, PEN_DARKNESS)), self._survey.heeded))
