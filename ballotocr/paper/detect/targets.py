@@ -114,7 +114,8 @@ def _writing_area(band: Rect, ink: Ink) -> Rect | None:
             and line.x < band.x + 2 * WRITING_LINE
             and not ink.print_in(area._replace(y=line.y - 3, height=3), 0.7)
         ):
-            top = max(area.y, band.y - 1)
+            above = ink.print_in(area, 0.7)
+            top = above.bottom if above else area.y
             return between(area.x, top, area.right, area.bottom)
     return None
 
