@@ -46,8 +46,6 @@ def command(
 
     With --from-count it goes on from the current model, unless --method, --classifier or --rank asks for a new one.
     """
-    from dataclasses import replace
-
     from ballotocr.marks.model import load_model
     from ballotocr.training.basis import basis_picture
     from ballotocr.training.samples import load_samples
@@ -58,8 +56,8 @@ def command(
         raise UsageError("--model names the model that --from-count goes on from. Use --out to name the new one.")
     for file in filter(None, (out, basis)):
         file.parent.mkdir(parents=True, exist_ok=True)
-    asked = {name: value for name, value in (("method", method), ("classifier", classifier), ("rank", rank)) if value}
-    recipe, current = replace(Recipe(seed=seed), **asked), load_model(model) if from_count else None  # type: ignore[arg-type]
+    recipe = Recipe(method or DEFAULT_METHOD, classifier or DEFAULT_CLASSIFIER, rank or Recipe.rank, seed)
+    current = load_model(model) if from_count else None
     labelled = load_samples(samples)
 
     with shared.shown_steps() as steps:
@@ -68,7 +66,7 @@ def command(
 
             election = marks_of_count(from_count, current, steps("Cutting out the decided marks"))
             corpora = draw_corpora(labelled + election.decided, size, seed, steps)
-            trained = adapt(current, corpora, election, recipe if asked else None, steps)
+            trained = adapt(current, corpora, election, recipe if method or classifier or rank else None, steps)
         else:
             corpora = draw_corpora(labelled, size, seed, steps)
             trained = train(corpora, recipe, steps)

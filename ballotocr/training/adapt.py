@@ -10,6 +10,7 @@ import numpy as np
 
 from ballotocr.count import originals
 from ballotocr.count.decisions import decided_marks
+from ballotocr.count.sheets import reading_of
 from ballotocr.count.store import Count
 from ballotocr.errors import UsageError
 from ballotocr.intake.decode import open_image
@@ -19,6 +20,7 @@ from ballotocr.methods.base import UNLABELLED, Classifier
 from ballotocr.methods.loop import Progress
 from ballotocr.methods.perceptron import Perceptron
 from ballotocr.reader import Reader
+from ballotocr.reading import PageReading
 from ballotocr.training.corpus import Corpus, corpus_of
 from ballotocr.training.samples import Sample, part_of
 from ballotocr.training.trainer import (
@@ -58,8 +60,7 @@ def marks_of_count(folder: Path, model: Model, progress: Progress) -> Election:
             decisions[sheet][cell] = mark
         reader = Reader(list(count.forms.values()), model)
         for done, (sheet, marks) in enumerate(decisions.items(), 1):
-            kept = originals.load(count, sheet)
-            for cell, crop in (reader.crops(open_image(*kept)) if kept else {}).items():
+            for cell, crop in _whole_marks(count, sheet, reader).items():
                 if marks.get(cell) in NAMES:
                     election.decided.append(Sample(marks[cell], SOURCE, part_of(sheet), crop))
                 elif cell not in marks and len(election.undecided) < MOST_UNDECIDED and part_of(sheet) == "train":
@@ -71,6 +72,19 @@ def marks_of_count(folder: Path, model: Model, progress: Progress) -> Election:
             f"Decide more with: ballotocr review {folder}"
         )
     return election
+
+
+def _whole_marks(count: Count, sheet: str, reader: Reader) -> dict[int, np.ndarray]:
+    """Leaves out a mark that was cut or covered: one arm of a tick must not be learnt as a tick."""
+    kept, reading = originals.load(count, sheet), reading_of(count, sheet)
+    if not kept or not isinstance(reading, PageReading):
+        return {}
+    crops = reader.crops(open_image(*kept))
+    return {
+        index: crops[index]
+        for index, cell in enumerate(reading.cells)
+        if index in crops and cell.doubt in ("", "faint")
+    }
 
 
 def adapt(current: Model, corpora: Corpora, election: Election, recipe: Recipe | None, steps: Steps) -> Model:
