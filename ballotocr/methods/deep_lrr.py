@@ -11,7 +11,7 @@ from ballotocr.methods.lrr import MAX_ITER, Noise, lrr, numerical_rank
 
 DEEP_LRR_SAMPLES = 800
 """Each step of each layer decomposes a matrix with a column for every sample."""
-USUAL_LAM = {"columns": 2.0, "entries": 0.15}
+USUAL_LAM: dict[Noise, float] = {"columns": 2.0, "entries": 0.15}
 """For samples of unit length."""
 
 

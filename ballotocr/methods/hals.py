@@ -4,13 +4,12 @@ It minimises ½‖X − WH‖² by solving exactly for one row of H, or one colu
 """
 
 from collections.abc import Callable
-from itertools import islice
 
 import numpy as np
 
 from ballotocr.methods.arrays import TINY, Array, inner
 from ballotocr.methods.base import estimator
-from ballotocr.methods.loop import Steps
+from ballotocr.methods.loop import Steps, until_settled
 from ballotocr.methods.nmf import Nmf, half_squared_error
 
 FLOOR = 1e-16
@@ -106,5 +105,6 @@ class Hals(Nmf):
         if self.compressed_iter and 2 * self.rank < min(X.shape):
             L, R = compress(X, 2 * self.rank, self._rng())
             rough = alternate(lambda F: F @ L @ R, lambda F: F @ R.T @ L.T, energy, W, H, momentum)
-            yield from islice(rough, self.compressed_iter)
+            # Less patient than the whole fit, which must not end before it has seen X itself.
+            yield from until_settled(rough, self.compressed_iter, self.tol, patience=3)
         yield from alternate(lambda F: F @ X, lambda F: F @ X.T, energy, W, H, momentum)

@@ -18,17 +18,20 @@ def quietly(done: int, total: int) -> None:
     """Shows no progress."""
 
 
-def converge(steps: Steps, max_iter: int, tol: float, progress: Progress = quietly, patience: int = 5) -> Array:
-    """Takes steps until they end, `max_iter` is reached, or the objective settles. Returns its history.
-
-    It has settled when each of the last `patience` steps changed it by less than `tol` of its value.
-    """
-    history: list[float] = []
-    calm = 0
+def until_settled(steps: Steps, max_iter: int, tol: float, patience: int) -> Steps:
+    """At most `max_iter` steps, ending once `patience` in a row each change the objective by under `tol` of it."""
+    last, calm = np.inf, 0
     for objective in islice(steps, max_iter):
-        calm = calm + 1 if history and abs(history[-1] - objective) < tol * abs(objective) else 0
+        yield objective
+        last, calm = objective, calm + 1 if abs(last - objective) < tol * abs(objective) else 0
+        if calm == patience:
+            return
+
+
+def converge(steps: Steps, max_iter: int, tol: float, progress: Progress = quietly, patience: int = 5) -> Array:
+    """Runs a method until it ends or settles, and returns the history of its objective."""
+    history = []
+    for objective in until_settled(steps, max_iter, tol, patience):
         history.append(objective)
         progress(len(history), max_iter)
-        if calm == patience:
-            break
     return np.array(history)

@@ -24,10 +24,10 @@ def depth(data: Data) -> Findings:
     corrupted = np.where(rng.random(faces.samples.shape) < 0.2, rng.random(faces.samples.shape), faces.samples)
     splits = Labelled(corrupted, faces.labels).splits(20, 3)
     figures, gains = [], []
-    for noise, norm in (("columns", "‖E‖₂,₁"), ("entries", "‖E‖₁")):
-        stacks = [deep_lrr(unit_rows(split.train.samples).T, USUAL_LAM[noise], noise) for split in splits]
+    for noise, lam in USUAL_LAM.items():
+        stacks = [deep_lrr(unit_rows(split.train.samples).T, lam, noise) for split in splits]
         one, deep = ([layer_accuracy(s[at], split) for s, split in zip(stacks, splits, strict=True)] for at in (0, -1))
-        figures.append(f"{percent(deep)} against {percent(one)} with {norm}")
+        figures.append(f"{percent(deep)} against {percent(one)} with noise in {noise}")
         gains.append(np.mean(deep) / np.mean(one) - 1)
     yield Finding(
         "`deep-lrr` (reconstructed)",
