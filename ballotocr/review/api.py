@@ -12,7 +12,7 @@ from ballotocr.count.store import Count
 from ballotocr.errors import BallotError
 from ballotocr.export.files import write_files
 from ballotocr.language import TAGS, Language, language
-from ballotocr.review.views import election_view, questions_view, sheet_views
+from ballotocr.review.views import election_view, questions_view, sheets_view
 from ballotocr.web.server import posted, reply
 
 ANSWERS_LISTED = 3  # of each decision in the history; a gallery makes dozens at once
@@ -137,13 +137,13 @@ def history() -> Response:
             each._asdict() | {"answers": each.answers[:ANSWERS_LISTED], "size": len(each.answers)} for each in made
         ]
         sheets = (answer.sheet for each in made for answer in each.answers[:ANSWERS_LISTED])
-        return reply({"decisions": listed, "sheets": sheet_views(count, sheets)})
+        return reply({"decisions": listed} | sheets_view(count, sheets))
 
 
 @api.post("/sheets")
 def sheets() -> Response:
     with open_count() as count, count.snapshot():
-        return reply(sheet_views(count, posted(list[str])))
+        return reply(sheets_view(count, posted(list[str])))
 
 
 @api.get("/names")
@@ -166,8 +166,8 @@ def counted() -> Response:
     asked = posted(Stretch)
     with open_count() as count, count.snapshot():
         cells = spotcheck.counted(count, asked.contest, asked.response, asked.offset, asked.limit)
-        sheets = sheet_views(count, (cell.sheet for cell in cells))
-    return reply({"items": [cell._asdict() for cell in cells], "sheets": sheets})
+        sheets = sheets_view(count, (cell.sheet for cell in cells))
+    return reply({"items": [cell._asdict() for cell in cells]} | sheets)
 
 
 @api.post("/invalid")
@@ -175,6 +175,6 @@ def invalid() -> Response:
     asked = posted(Stretch)
     with open_count() as count, count.snapshot():
         found = spotcheck.invalid(count, asked.offset, asked.limit)
-        sheets = sheet_views(count, (sheet for sheet, _, _ in found))
+        sheets = sheets_view(count, (sheet for sheet, _, _ in found))
     items = [{"sheet": sheet, "contest": contest, "fault": fault} for sheet, contest, fault in found]
-    return reply({"items": items, "sheets": sheets})
+    return reply({"items": items} | sheets)

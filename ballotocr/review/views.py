@@ -1,11 +1,13 @@
 """The count's objects as the page's scripts take them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from ballotocr.count.interpret import Question
 from ballotocr.count.sheets import sheet_of
 from ballotocr.count.side import Side
 from ballotocr.count.store import Count
+from ballotocr.errors import UsageError
 from ballotocr.language import Language
 from ballotocr.reading import OutsideInk, PageReading
 from ballotocr.review.desks import key_of
@@ -16,6 +18,7 @@ Json = dict[str, object]
 def election_view(count: Count, language: Language) -> Json:
     return {
         "title": " / ".join(dict.fromkeys(layout.title or layout.id for layout in count.layouts)),
+        "binding": _binding(count),
         "closed": count.closed,
         "sides": [_side_view(side) for side in count.sides.values() if side.cells],
         "language": language.code,
@@ -52,8 +55,17 @@ def _side_view(side: Side) -> Json:
     return {"layout": side.layout.id, "page": side.page, "size": size, "contests": contests, "cells": cells}
 
 
-def sheet_views(count: Count, sheets: Iterable[str]) -> dict[str, Json]:
-    return {sheet: _sheet_view(count, sheet) for sheet in set(sheets)}
+def _binding(count: Count) -> str:
+    """Changes when other titles, rules or styles are adopted."""
+    return " ".join(count.setting("forms", tuple[str, ...]))
+
+
+def sheets_view(count: Count, names: Iterable[str]) -> Json:
+    sheets = {}
+    for name in set(names):
+        with suppress(UsageError):  # a half-written file's sheet goes when the file is complete
+            sheets[name] = _sheet_view(count, name)
+    return {"sheets": sheets, "binding": _binding(count)}
 
 
 def _sheet_view(count: Count, name: str) -> Json:
@@ -86,5 +98,4 @@ def questions_view(count: Count, questions: list[Question], language: Language) 
             question._asdict() | {"key": key_of(question), "sentence": language.sentence(question.sentence)}
             for question in questions
         ],
-        "sheets": sheet_views(count, sheets),
-    }
+    } | sheets_view(count, sheets)

@@ -66,7 +66,7 @@ class MadeCount:
         with open_for_scan(folder, [Form(parse_layout(layout), {})]) as count:
             write_files(count)
 
-    def add(self, *outcomes, name=None, batch="box", data=None):
+    def add(self, *outcomes, name=None, batch="box", data=None, unfinished=False, clears=()):
         """Records a file for each outcome, and returns the sheets' ids."""
         data = data or blank_picture()
         kept = originals.path_of(self.folder, digest_of(data))
@@ -75,8 +75,10 @@ class MadeCount:
         files = []
         for outcome in outcomes:
             self.sheets += 1
-            file, image = name or f"{self.sheets}.jpg", ScannedImage(1, f"{self.sheets:032x}", outcome)
-            files.append(ScannedFile(str(self.folder / file), file, batch, len(data), 0, kept.name, [image]))
+            file, image = name or f"{self.sheets}.jpg", ScannedImage(1, f"{self.sheets:032x}", outcome, unfinished)
+            files.append(
+                ScannedFile(str(self.folder / file), file, batch, len(data), 0, kept.name, [image], True, clears)
+            )
         with self.open() as count:
             record_scan(count, files, ModelUsed("dictated", "0"))
             write_files(count)

@@ -19,7 +19,7 @@ CHINESE = tomllib.loads((PACKAGE / "language/zh.toml").read_text("utf-8"))
 
 def calls(function, files):
     source = "".join(path.read_text("utf-8") for path in PACKAGE.glob(files))
-    return set(re.findall(rf'\b{function}\("([^"]+)"', source))
+    return set(re.findall(rf'\b{function}\(\s*"([^"]+)"', source))
 
 
 def test_the_page_has_a_translation_of_each_sentence_and_no_other():

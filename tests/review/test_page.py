@@ -1,11 +1,18 @@
 """The page in Chromium, by the keyboard alone, on counts with dictated readings."""
 
+import http.server
 import re
+import threading
+from functools import partial
 
 from ballotocr.count import decisions
+from ballotocr.count.binding import adopt
 from ballotocr.count.events import Mark
+from ballotocr.count.scans import unfinished
 from ballotocr.count.sheets import sheet_of
 from ballotocr.intake import refusals
+from ballotocr.layout.load import parse_layout
+from ballotocr.layout.model import Form
 from ballotocr.reading import OutsideInk, SetAside
 from tests.review.helpers import ADA, BO, LAYOUT, MARKUP, ROOF, WRITE_IN, MadeCount, reading
 
@@ -194,3 +201,58 @@ def test_a_decision_that_cannot_be_sent_is_not_lost_silently(made, served, sit_d
     mei.press("1")
     mei.saved()
     assert made.votes() == {("Ada", "for"): 1}
+
+
+def test_the_page_follows_adopted_rules_and_a_file_that_was_completed(made, served, sit_down):
+    made.add(SetAside("Half written."), name="a.jpg", unfinished=True)
+    mei = sit_down(served("review", made.folder))
+    mei.press("1")
+    mei.saved()
+    with made.open() as count:
+        clears = [entry.id for entry in unfinished(count)]
+    made.add(reading({ROOF: UNSURE_TICK}), name="a.jpg", clears=clears)
+    mei.wait_for(".guess", "Tick → for")
+    with made.open() as count:
+        adopt(count, [Form(parse_layout(LAYOUT.replace("tick: for, cross: against", "tick: against, cross: for")), {})])
+    mei.wait_for(".guess", "Tick → against")
+    mei.press("h")
+    assert "This image has left the count." in mei.text(".history")
+
+
+def test_another_site_can_neither_read_nor_post_even_with_the_token(made, served, open_page, tmp_path):
+    (sheet,) = made.add(reading({ADA: UNSURE_TICK}))
+    address = served("review", made.folder)
+    attempts = """async ([address, sheet]) => {
+      const body = JSON.stringify({ who: "Mei", answers: [{ type: "mark", sheet, cell: 0, mark: "tick" }] });
+      const picture = Object.assign(new Image(), { src: `${address}pictures/${sheet}` });
+      const headers = { "Content-Type": "application/json" };
+      const post = fetch(`${address}api/decide`, { method: "POST", headers, body });
+      const results = await Promise.allSettled([fetch(`${address}api/election`), picture.decode(), post]);
+      return results.map((result) => result.status);
+    }"""
+    (tmp_path / "site").mkdir()
+    handler = partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        outcomes = open_page(f"http://127.0.0.1:{site.server_port}/").evaluate(attempts, [address, sheet])
+        site.shutdown()
+    assert (outcomes, made.votes()) == (["rejected"] * 3, {})
+    assert open_page(address).evaluate(attempts, [address, sheet]) == ["fulfilled"] * 3
+    assert made.votes() == {("Ada", "for"): 1}
+
+
+def test_ink_outside_the_cells_can_void_a_contest(made, served, sit_down):
+    made.add(reading({ADA: "tick", ROOF: "tick"}, [OutsideInk("stray", "chair", "Bo", (60, 32, 8, 6))]))
+    mei = sit_down(served("review", made.folder))
+    assert mei.text(".cells [aria-current]") == "Bo"
+    mei.press("v")
+    assert (mei.text("h2"), made.votes()) == ("Nothing is waiting", {("New roof", "for"): 1})
+
+
+def test_the_back_of_a_ballot_is_entered_by_hand(tmp_path, served, sit_down):
+    back = "  - {size: [120, 120], reference_marks: [[40, 5, 5, 5]]}\ncontests:"
+    made = MadeCount(tmp_path / "count", LAYOUT.replace("contests:", back).replace("title: Motion", "page: 2"))
+    made.add(SetAside("Torn."))
+    mei = sit_down(served("review", made.folder))
+    mei.press("e", "1", "Escape", "t", "p", "e", "3", "Enter")
+    assert (mei.text("h2"), made.votes()) == ("Nothing is waiting", {("New roof", "against"): 1})

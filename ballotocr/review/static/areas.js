@@ -31,7 +31,8 @@ export function closeUp(rect) {
 /** Whether another option's cell is so close beside this one that the names must be above or below. */
 function standsInColumns(side, cell) {
   const [x, y, width, height] = cell.rect;
-  const isBeside = ({ option, rect }) => option !== cell.option && Math.abs(rect[1] - y) < height / 2 && Math.abs(rect[0] - x) < width + 12;
+  const isBeside = ({ option, rect }) =>
+    option !== cell.option && Math.abs(rect[1] - y) < height / 2 && Math.abs(rect[0] - x) < width + 12;
   return side.cells.some((other) => other.contest === cell.contest && isBeside(other));
 }
 
@@ -39,5 +40,8 @@ function standsInColumns(side, cell) {
 export function withNames(side, cells, extra = []) {
   const rect = around([...cells.map((cell) => cell.rect), ...extra]);
   const rows = Math.max(12, 1.6 * cells[0].rect[3]);
-  return onPage(side, standsInColumns(side, cells[0]) ? grown(rect, COLUMN_REACH, COLUMN_REACH) : grown(rect, NAME_REACH, rows));
+  return onPage(
+    side,
+    standsInColumns(side, cells[0]) ? grown(rect, COLUMN_REACH, COLUMN_REACH) : grown(rect, NAME_REACH, rows),
+  );
 }

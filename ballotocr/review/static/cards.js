@@ -27,7 +27,12 @@ export function heading(question, context, title) {
 export function card(sheet, figures, whole, choices, tools = []) {
   const panel = element("section", { class: "panel card", inert: true }, choices);
   const source = element("span", { class: "origin muted" }, origin(sheet));
-  const node = element("article", { class: "item", "data-sheet": sheet.id }, stage(figures, whole, [tools, source]), panel);
+  const node = element(
+    "article",
+    { class: "item", "data-sheet": sheet.id },
+    stage(figures, whole, [tools, source]),
+    panel,
+  );
   Promise.all(figures.map((figure) => figure.ready)).then(() => {
     panel.inert = false;
     node.dataset.ready = "";
@@ -63,7 +68,12 @@ export function markCard(question, sheets, answer) {
   const figures = inContext(sheet, cell.rect, withNames(side, [cell, ...rivals]));
   const choose = (mark) => answer([markAnswer(sheet, cell.index, mark)], markSummary(cell, mark));
   const sureness = t("Best guess, {percent}% sure", { percent: Math.floor(100 * question.confidence) });
-  const guess = element("div", {}, element("small", {}, sureness), element("strong", {}, guessLine(side, cell, question.guess)));
+  const guess = element(
+    "div",
+    {},
+    element("small", {}, sureness),
+    element("strong", {}, guessLine(side, cell, question.guess)),
+  );
   return card(sheet, figures, () => wholeSheet(sheet, { outlines: [cell.rect] }), [
     heading(question, contestOf(side, cell.contest).title, cellName(cell)),
     keyButton("enter", guess, () => choose(question.guess), { class: "primary guess" }),
@@ -81,15 +91,24 @@ export function contestCard(question, sheets, answer) {
   const areas = ink.map((found) => found.area);
   const figure = picture(sheet, withNames(side, cells, areas), { outlines: areas });
   const typed = new Map();
-  const start = Math.max(0, cells.findIndex((cell) => cell.option === ink[0]?.option));
+  const start = Math.max(
+    0,
+    cells.findIndex((cell) => cell.option === ink[0]?.option),
+  );
   const about = { sheet: sheet.id, contest: contest.id };
   const inkSeen = question.kind === "ink" ? [{ type: "ink", ...about }] : [];
-  const count = () => answer([...[...typed].map(([index, mark]) => markAnswer(sheet, index, mark)), ...inkSeen], contest.title);
+  const count = () =>
+    answer([...[...typed].map(([index, mark]) => markAnswer(sheet, index, mark)), ...inkSeen], contest.title);
   const makeVoid = () => answer([{ type: "void", ...about }, ...inkSeen], `${contest.title} → ${t("Void")}`);
   return card(sheet, [figure], () => wholeSheet(sheet, { outlines: areas }), [
     heading(question, question.kind === "ink" ? t("Ink outside the cells") : t("Invalid votes"), contest.title),
     cellList(side, cells, typed, { marks: sheet.marks, start, onMove: (cell) => figure.point(cell.rect) }),
-    element("div", { class: "row" }, keyButton("enter", t("Count as listed"), count, { class: "primary" }), keyButton("v", t("Void this contest"), makeVoid, { class: "danger" })),
+    element(
+      "div",
+      { class: "row" },
+      keyButton("enter", t("Count as listed"), count, { class: "primary" }),
+      keyButton("v", t("Void this contest"), makeVoid, { class: "danger" }),
+    ),
   ]);
 }
 
@@ -109,10 +128,19 @@ export function writeInCard(question, sheets, answer) {
   const grant = ({ currentTarget }) => currentTarget.setAttribute("aria-pressed", (isGranted = !isGranted));
   const choose = (name) => {
     const vote = name && isGranted ? [markAnswer(sheet, voteCell.index, voteShape)] : [];
-    answer([{ type: "writein", sheet: sheet.id, cell: cell.index, name }, ...vote], `${cell.option} → ${name || t("No name")}`);
+    answer(
+      [{ type: "writein", sheet: sheet.id, cell: cell.index, name }, ...vote],
+      `${cell.option} → ${name || t("No name")}`,
+    );
   };
 
-  const field = element("input", { class: "lets-keys-by", maxlength: 200, autocomplete: "off", placeholder: t("Type the name"), "aria-label": t("Type the name") });
+  const field = element("input", {
+    class: "lets-keys-by",
+    maxlength: 200,
+    autocomplete: "off",
+    placeholder: t("Type the name"),
+    "aria-label": t("Type the name"),
+  });
   const submit = (event) => {
     event.preventDefault();
     if (field.value.trim()) choose(field.value.trim());
@@ -120,8 +148,20 @@ export function writeInCard(question, sheets, answer) {
   const picks = element("div", { class: "picks" });
   const node = card(sheet, figures, () => wholeSheet(sheet, { outlines: [cell.write_in] }), [
     heading(question, contest.title, cell.option),
-    element("form", { class: "row", onsubmit: submit }, field, element("button", { class: "primary" }, element("kbd", {}, "Enter"), t("Done"))),
-    canGrant && element("p", { class: "notice warn" }, t("The cell beside the name is unmarked."), " ", t("As it stands: {meaning}.", { meaning: meaning(side, cell, "blank") })),
+    element(
+      "form",
+      { class: "row", onsubmit: submit },
+      field,
+      element("button", { class: "primary" }, element("kbd", {}, "Enter"), t("Done")),
+    ),
+    canGrant &&
+      element(
+        "p",
+        { class: "notice warn" },
+        t("The cell beside the name is unmarked."),
+        " ",
+        t("As it stands: {meaning}.", { meaning: meaning(side, cell, "blank") }),
+      ),
     canGrant && keyButton("+", t("Count it as a vote anyway"), grant, { "aria-pressed": "false" }),
     picks,
     element("small", { class: "muted" }, t("Letters go into the name. To undo, press Ctrl+Z.")),
@@ -134,7 +174,10 @@ export function writeInCard(question, sheets, answer) {
     const names = (await request(`names?contest=${encodeURIComponent(contest.id)}`)) ?? [];
     field.oninput = () => {
       const matches = names.filter((name) => name.toLowerCase().includes(field.value.trim().toLowerCase())).slice(0, 9);
-      const pick = (name, place) => (field.value ? element("button", { onclick: () => choose(name) }, name) : keyButton(String(place + 1), name, () => choose(name)));
+      const pick = (name, place) =>
+        field.value
+          ? element("button", { onclick: () => choose(name) }, name)
+          : keyButton(String(place + 1), name, () => choose(name));
       fill(picks, !field.value && noName, matches.map(pick));
     };
     field.oninput();

@@ -15,7 +15,12 @@ export function cellList(side, cells, typed, { marks = [], start = 0, onMove = (
     const cell = cells[place];
     const mark = typed.get(cell.index) ?? marks[cell.index] ?? "blank";
     rows[place].classList.toggle("typed", typed.has(cell.index));
-    fill(rows[place], element("span", {}, cellName(cell)), mark !== "blank" && element("small", {}, meaning(side, cell, mark)), shapeIcon(mark));
+    fill(
+      rows[place],
+      element("span", {}, cellName(cell)),
+      mark !== "blank" && element("small", {}, meaning(side, cell, mark)),
+      shapeIcon(mark),
+    );
   }
 
   function move(place) {
@@ -37,7 +42,13 @@ export function cellList(side, cells, typed, { marks = [], start = 0, onMove = (
   move(start);
   const hasSeveral = cells.some((cell) => cell.contest !== cells[0].contest);
   const heading = (cell) => element("li", { class: "heading" }, contestOf(side, cell.contest).title);
-  const items = cells.map((cell, place) => [hasSeveral && cell.contest !== cells[place - 1]?.contest && heading(cell), rows[place]]);
-  const arrows = [keyButton("arrowup", null, () => move(at - 1), { "aria-label": t("Previous") }), keyButton("arrowdown", null, () => move(at + 1), { "aria-label": t("Next") })];
+  const items = cells.map((cell, place) => [
+    hasSeveral && cell.contest !== cells[place - 1]?.contest && heading(cell),
+    rows[place],
+  ]);
+  const arrows = [
+    keyButton("arrowup", null, () => move(at - 1), { "aria-label": t("Previous") }),
+    keyButton("arrowdown", null, () => move(at + 1), { "aria-label": t("Next") }),
+  ];
   return [element("ul", { class: "cells" }, items), element("div", { class: "row cell-keys" }, arrows, buttons)];
 }

@@ -15,7 +15,7 @@ export function galleryView(root, showWaiting) {
 
   async function load() {
     fill(root);
-    const dealt = await request("gallery", { desk, skipped: [...skipped], group: wanted, limit: TILES });
+    const dealt = await request("gallery", { desk, skipped: [...skipped], group: wanted, limit: 2 * TILES });
     if (!dealt) return;
     showWaiting(dealt.waiting);
     if (dealt.questions.length > 0) return show(dealt);
@@ -25,7 +25,12 @@ export function galleryView(root, showWaiting) {
 
   function show({ groups, chosen, questions, sheets }) {
     wanted = groups[chosen].group;
-    const tiles = questions.map((question) => ({ ...cellTile(sheets[question.sheet], question.cell), question, mark: question.guess }));
+    const tileOf = (question) => ({
+      ...cellTile(sheets[question.sheet], question.cell),
+      question,
+      mark: question.guess,
+    });
+    const tiles = questions.slice(0, TILES).map(tileOf);
     const set = (tile, mark) => {
       tile.mark = mark;
       board.redraw(tile);
@@ -42,10 +47,21 @@ export function galleryView(root, showWaiting) {
 
     const names = groups.map(({ group: [guess], sentence, size }) => `${shapeName(guess)} (${size}) · ${sentence}`);
     const board = tileBoard(tiles, {
-      bar: groupChooser(names, chosen, (place) => load((wanted = groups[place].group))),
+      bar: groupChooser(names, chosen, (place) => {
+        wanted = groups[place].group;
+        load();
+      }),
       caption: ({ side, cell, mark, question }) =>
-        element("span", { class: mark === question.guess ? "" : "changed" }, mark ? guessLine(side, cell, mark) : t("Left for later")),
-      panel: (tile) => [cellPanel(tile, (mark) => set(tile, mark), { decisive: tile.question.decisive }), keyButton("x", t("Leave this one for later"), () => set(tile, null))],
+        element(
+          "span",
+          { class: mark === question.guess ? "" : "changed" },
+          mark ? guessLine(side, cell, mark) : t("Left for later"),
+        ),
+      panel: (tile) => [
+        cellPanel(tile, (mark) => set(tile, mark), { decisive: tile.question.decisive }),
+        keyButton("x", t("Leave this one for later"), () => set(tile, null)),
+      ],
+      next: () => questions.slice(TILES).map(tileOf),
       footer: keyButton("enter", t("Confirm all as labelled"), confirm, { class: "primary guess" }),
     });
     fill(root, board.node);

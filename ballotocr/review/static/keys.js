@@ -3,7 +3,16 @@
 import { element } from "../shared/page.js";
 import { t } from "./election.js";
 
-const CAPS = { arrowleft: "←", arrowright: "→", arrowup: "↑", arrowdown: "↓", pageup: "PgUp", pagedown: "PgDn", enter: "Enter", escape: "Esc" };
+const CAPS = {
+  arrowleft: "←",
+  arrowright: "→",
+  arrowup: "↑",
+  arrowdown: "↓",
+  pageup: "PgUp",
+  pagedown: "PgDn",
+  enter: "Enter",
+  escape: "Esc",
+};
 
 /** A button that `key` presses too. `key` is a KeyboardEvent's, in lower case. */
 export function keyButton(key, label, onclick, attributes = {}) {

@@ -16,7 +16,9 @@ const VIEWS = {
   s: { label: t("Spot check"), start: spotCheckView },
   h: { label: t("History"), start: historyView },
 };
-const tabs = Object.entries(VIEWS).map(([key, view]) => keyButton(key, view.label, () => show(key), { class: "quiet" }));
+const tabs = Object.entries(VIEWS).map(([key, view]) =>
+  keyButton(key, view.label, () => show(key), { class: "quiet" }),
+);
 const who = element("button", { class: "quiet who", title: t("Your name"), onclick: changeWho });
 let afterUndo = () => {};
 
@@ -43,11 +45,22 @@ document.title = `${t("Review")} · ${election.title}`;
 fill(
   document.querySelector("header"),
   element("h1", {}, election.title),
-  element("nav", { class: "row" }, tabs, keyButton("r", t("Report"), () => open(`report?language=${election.language}`), { class: "quiet" })),
+  element(
+    "nav",
+    { class: "row" },
+    tabs,
+    keyButton("r", t("Report"), () => open(`report?language=${election.language}`), { class: "quiet" }),
+  ),
   who,
-  keyButton("l", itsName, () => (location.search = `language=${otherLanguage}`), { class: "quiet", lang: otherLanguage }),
+  keyButton("l", itsName, () => (location.search = `language=${otherLanguage}`), {
+    class: "quiet",
+    lang: otherLanguage,
+  }),
 );
-fill(document.querySelector("#undo"), keyButton("u", t("Undo"), () => afterUndo(undo())));
+fill(
+  document.querySelector("#undo"),
+  keyButton("u", t("Undo"), () => afterUndo(undo())),
+);
 if (election.closed) fill(document.querySelector("#status"), t("The count is closed. Reopen it to change a decision."));
 
 while (!session.who) await askWho();

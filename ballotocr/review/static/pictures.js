@@ -5,7 +5,7 @@ import { closeUp, grown, wholePage } from "./areas.js";
 import { election, sideOf, t } from "./election.js";
 import { keyButton } from "./keys.js";
 
-const KEPT = 60; // a gallery's tiles, or the next few questions
+const KEPT = 80; // two screenfuls of tiles, and their rows
 const bitmaps = new Map();
 
 async function download(address) {
@@ -42,7 +42,12 @@ export function picture(sheet, area, { part = area, outlines = [], caption = nul
     pen.imageSmoothingQuality = "high";
     pen.drawImage(bitmap, ...area);
     // Multiplied, an outline cannot hide the ink under it.
-    Object.assign(pen, { globalCompositeOperation: "multiply", strokeStyle: "#ffb340", lineWidth: Math.max(part[2], part[3]) / 330 + 0.15, lineJoin: "round" });
+    Object.assign(pen, {
+      globalCompositeOperation: "multiply",
+      strokeStyle: "#ff9c1a",
+      lineWidth: Math.max(part[2], part[3]) / 330 + 0.22,
+      lineJoin: "round",
+    });
     for (const rect of outlines) pen.strokeRect(...grown(rect, 0.9));
     pen.strokeStyle = "#7fadf5";
     if (cursor) pen.strokeRect(...grown(cursor, 0.9));
@@ -57,11 +62,18 @@ export function picture(sheet, area, { part = area, outlines = [], caption = nul
   }
 
   const draw = () => bitmap && (sheet.located ? drawPart() : drawTurned());
-  figure.point = (rect) => draw((cursor = rect));
-  figure.turn = () => draw((turns += 1));
+  figure.point = (rect) => {
+    cursor = rect;
+    draw();
+  };
+  figure.turn = () => {
+    turns += 1;
+    draw();
+  };
   figure.ready = bitmapOf(sheet, sheet.located ? area : null).then(
     (loaded) => {
-      draw((bitmap = loaded));
+      bitmap = loaded;
+      draw();
       return true;
     },
     (error) => {

@@ -7,7 +7,13 @@ import { keyButton } from "./keys.js";
 import { decide, request } from "./session.js";
 import { rescanCard, setAsideCard } from "./sheet_cards.js";
 
-const CARDS = { mark: markCard, ink: contestCard, "write-in": writeInCard, rescan: rescanCard, "set-aside": setAsideCard };
+const CARDS = {
+  mark: markCard,
+  ink: contestCard,
+  "write-in": writeInCard,
+  rescan: rescanCard,
+  "set-aside": setAsideCard,
+};
 const AHEAD = 5; // questions drawn in advance
 const POLL_MS = 3000; // a running scan adds questions; asking also keeps ours reserved
 
@@ -20,14 +26,13 @@ export function queueView(root, showWaiting) {
   let upcoming = []; // of { question, node, basis }
   let current = null;
   let waiting = null;
-  let isUndoing = false;
+  let undos = 0; // under way
 
   function prepare(question, sheets) {
     const basis = JSON.stringify([question, sheets[question.sheet]]);
     const drawn = upcoming.find((item) => item.basis === basis);
     if (drawn) return drawn;
     const node = CARDS[question.kind](question, sheets, (answers, summary) => answer(question, answers, summary));
-    node.dataset.question = question.key;
     node.dataset.kind = question.kind;
     node.querySelector(".tools").prepend(keyButton("arrowright", t("Skip"), skip));
     return { question, node, basis };
@@ -39,7 +44,7 @@ export function queueView(root, showWaiting) {
     showWaiting((waiting = dealt.waiting));
     const isNew = ({ key }) => !unsaved.has(key) && !skipped.has(key) && key !== current?.question.key;
     upcoming = dealt.questions.filter(isNew).map((question) => prepare(question, dealt.sheets));
-    if (!current && !isUndoing) advance();
+    if (!current && undos === 0) advance();
   }
 
   function advance() {
@@ -58,7 +63,12 @@ export function queueView(root, showWaiting) {
       refill();
     };
     if (waiting > 0 && skipped.size > 0) {
-      return element("div", { class: "ending" }, element("h2", {}, t("Only skipped questions are left")), keyButton("enter", t("Show them again"), again, { class: "primary" }));
+      return element(
+        "div",
+        { class: "ending" },
+        element("h2", {}, t("Only skipped questions are left")),
+        keyButton("enter", t("Show them again"), again, { class: "primary" }),
+      );
     }
     return waiting === 0 && nothingWaiting();
   }
@@ -69,6 +79,7 @@ export function queueView(root, showWaiting) {
     advance();
     await saving;
     unsaved.delete(question.key);
+    upcoming = upcoming.filter((item) => item.question.sheet !== question.sheet); // they may be settled now
     refill();
   }
 
@@ -78,18 +89,21 @@ export function queueView(root, showWaiting) {
     refill();
   }
 
-  const poll = setInterval(() => (root.isConnected ? document.querySelector("dialog[open]") || refill() : clearInterval(poll)), POLL_MS);
+  const poll = setInterval(
+    () => (root.isConnected ? document.querySelector("dialog[open]") || refill() : clearInterval(poll)),
+    POLL_MS,
+  );
   refill();
 
   /** Follows an undo. The screen is cleared at once, so that a quick next key cannot land on the wrong ballot. */
   return async (undoing) => {
-    [isUndoing, current, upcoming] = [true, null, []];
+    [undos, current, upcoming] = [undos + 1, null, []];
     fill(root);
     const question = await undoing;
-    const sheets = question && (await request("sheets", [question.sheet, question.twin].filter(Boolean)));
-    isUndoing = false;
-    if (sheets) {
-      upcoming = [prepare(question, sheets)];
+    const fresh = question && (await request("sheets", [question.sheet, question.twin].filter(Boolean)));
+    undos -= 1;
+    if (undos === 0 && fresh?.sheets[question.sheet]) {
+      upcoming = [prepare(question, fresh.sheets)];
       advance();
     }
     refill();
@@ -97,6 +111,13 @@ export function queueView(root, showWaiting) {
 }
 
 function nothingWaiting() {
-  const advice = t("New questions appear here while a scan runs. Before closing the count, look through the spot check.");
-  return element("div", { class: "ending done" }, element("h2", {}, t("Nothing is waiting")), element("p", { class: "muted" }, advice));
+  const advice = t(
+    "New questions appear here while a scan runs. Before closing the count, look through the spot check.",
+  );
+  return element(
+    "div",
+    { class: "ending done" },
+    element("h2", {}, t("Nothing is waiting")),
+    element("p", { class: "muted" }, advice),
+  );
 }

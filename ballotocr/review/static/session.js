@@ -22,11 +22,15 @@ function send(address, body) {
 }
 
 /** Resolves to the answer, or to null once the person has been told of a failure. */
-export function request(address, body) {
-  return inTurn(() => send(address, body)).catch((error) => {
+export async function request(address, body) {
+  try {
+    const reply = await inTurn(() => send(address, body));
+    if (!reply.binding || reply.binding === election.binding) return reply;
+    inTurn(() => location.reload()); // the rules have changed, so what this page says a mark means may be wrong
+  } catch (error) {
     warn(t("The page could not be updated"), causeOf(error));
-    return null;
-  });
+  }
+  return null;
 }
 
 function causeOf(error) {
@@ -42,7 +46,7 @@ export async function askWho() {
   if (who) sessionStorage.setItem("who", (session.who = who));
 }
 
-/** Sends a change, and tells the person how it went. Resolves to the server's reply, or to null. */
+/** Sends a change, and tells the person how it went. Resolves to the server's reply, or to `{ error }`. */
 async function change(address, body, done, failed) {
   try {
     const reply = await send(address, { ...body, who: session.who });
@@ -52,7 +56,7 @@ async function change(address, body, done, failed) {
   } catch (error) {
     say(failed);
     warn(failed, causeOf(error));
-    return null;
+    return { error };
   }
 }
 
@@ -61,10 +65,15 @@ export function decide(answers, summary, { correct = false, question = null } = 
   unsaved += 1;
   say(t("Saving…"));
   return inTurn(async () => {
-    const saved = await change("decide", { answers, correct }, t("Saved: {summary}", { summary }), t("Not saved: {summary}", { summary }));
-    if (saved) made.push({ entry: saved.entry, summary, question });
+    const { entry, error } = await change(
+      "decide",
+      { answers, correct },
+      t("Saved: {summary}", { summary }),
+      t("Not saved: {summary}", { summary }),
+    );
+    if (!error) made.push({ entry, summary, question });
     unsaved -= 1;
-    return saved !== null;
+    return !error;
   });
 }
 
@@ -73,8 +82,13 @@ export function undo(decision) {
   return inTurn(async () => {
     const { entry, summary, question } = decision ?? made.at(-1) ?? {};
     if (entry === undefined) return say(t("Nothing to undo here. Earlier decisions are under History."));
-    const undone = await change("undo", { entry }, t("Undone: {summary}", { summary }), t("Not undone: {summary}", { summary }));
-    made = made.filter((mine) => mine.entry !== entry);
-    return undone && question;
+    const { error } = await change(
+      "undo",
+      { entry },
+      t("Undone: {summary}", { summary }),
+      t("Not undone: {summary}", { summary }),
+    );
+    if (!error || error.status) made = made.filter((mine) => mine.entry !== entry); // if unanswered, U tries again
+    return error ? null : question;
   });
 }

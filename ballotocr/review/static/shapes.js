@@ -45,11 +45,22 @@ export function shapeButtons(side, cell, choose) {
   const button = (shape) => {
     const words = [element("span", {}, shapeName(shape)), element("small", {}, meaning(side, cell, shape))];
     const attributes = { title: `${shapeName(shape)} → ${meaning(side, cell, shape)}` };
-    return keyButton(SHAPES[shape].key, [shapeIcon(shape), isUsual(shape) && element("div", {}, words)], () => choose(shape), attributes);
+    return keyButton(
+      SHAPES[shape].key,
+      [shapeIcon(shape), isUsual(shape) && element("div", {}, words)],
+      () => choose(shape),
+      attributes,
+    );
   };
   const unlisted = Object.keys(SHAPES).filter((shape) => !isUsual(shape));
   return [
     element("div", { class: "shapes" }, Object.keys(SHAPES).filter(isUsual).map(button)),
-    unlisted.length > 0 && element("div", { class: "row unlisted" }, unlisted.map(button), element("small", { class: "muted" }, meaning(side, cell, "other"))),
+    unlisted.length > 0 &&
+      element(
+        "div",
+        { class: "row unlisted" },
+        unlisted.map(button),
+        element("small", { class: "muted" }, meaning(side, cell, "other")),
+      ),
   ];
 }

@@ -14,7 +14,13 @@ export const TILES = 24; // all are in view at once, so none is confirmed unseen
 export function cellTile(sheet, index) {
   const side = sideOf(sheet);
   const cell = side.cells[index];
-  return { sheet, side, cell, outlines: [cell.rect], figure: picture(sheet, closeUp(cell.rect), { outlines: [cell.rect] }) };
+  return {
+    sheet,
+    side,
+    cell,
+    outlines: [cell.rect],
+    figure: picture(sheet, closeUp(cell.rect), { outlines: [cell.rect] }),
+  };
 }
 
 /** The panel for a tile of one cell: its row, and a key for each shape. */
@@ -30,20 +36,25 @@ export function cellPanel({ sheet, side, cell, outlines }, choose, question = {}
 export function groupChooser(names, chosen, choose) {
   const options = names.map((name, place) => element("option", { selected: place === chosen }, name));
   const step = (by) => choose((chosen + by + names.length) % names.length);
+  const button = (key, sign, title, by) =>
+    keyButton(key, sign, () => step(by), { title, "aria-label": title, disabled: names.length < 2 });
   return [
     element("select", { "aria-label": t("Group"), onchange: (event) => choose(event.target.selectedIndex) }, options),
-    keyButton("p", t("Previous group"), () => step(-1), { disabled: names.length < 2 }),
-    keyButton("n", t("Next group"), () => step(1), { disabled: names.length < 2 }),
+    button("p", "‹", t("Previous group"), -1),
+    button("n", "›", t("Next group"), 1),
   ];
 }
 
 /**
  * Each tile has a `sheet`, a `figure` and `outlines`. `caption(tile)` and `panel(tile)` describe one.
+ * `next()` is called once all are drawn, to fetch the next screenful's pictures meanwhile.
  * Returns the `node`, `move(by)`, `redraw(tile)` and `place()`.
  */
-export function tileBoard(tiles, { bar, caption, panel, footer = null, start = 0 }) {
+export function tileBoard(tiles, { bar, caption, panel, footer = null, start = 0, next = () => {} }) {
   const captions = tiles.map((tile) => element("div", { class: "caption" }, caption(tile)));
-  const nodes = tiles.map((tile, place) => element("li", { onclick: () => move(place - at) }, tile.figure, captions[place]));
+  const nodes = tiles.map((tile, place) =>
+    element("li", { onclick: () => move(place - at) }, tile.figure, captions[place]),
+  );
   const grid = element("ul", { class: `tiles ${tiles.length <= 6 ? "few" : tiles.length <= 12 ? "some" : ""}` }, nodes);
   const [details, source] = [element("div", { class: "steps" }), element("span", { class: "origin muted" })];
   const whole = element("div", { class: "figures" });
@@ -65,7 +76,9 @@ export function tileBoard(tiles, { bar, caption, panel, footer = null, start = 0
 
   const columns = () => (grid.isConnected ? getComputedStyle(grid).gridTemplateColumns.split(" ").length : 1);
   const steps = { arrowleft: () => -1, arrowright: () => 1, arrowup: () => -columns(), arrowdown: () => columns() };
-  const arrows = Object.entries(steps).map(([key, by]) => keyButton(key, null, () => move(by()), { class: "quiet arrow", tabindex: -1 }));
+  const arrows = Object.entries(steps).map(([key, by]) =>
+    keyButton(key, null, () => move(by()), { class: "quiet arrow", tabindex: -1 }),
+  );
   const pictures = stage([grid], showWhole, [arrows, source]);
   pictures.prepend(element("div", { class: "row" }, bar));
   const side = element("section", { class: "panel card", inert: true }, details, footer);
@@ -73,6 +86,7 @@ export function tileBoard(tiles, { bar, caption, panel, footer = null, start = 0
   Promise.all(tiles.map(async (tile) => (tile.isSeen = await tile.figure.ready))).then(() => {
     side.inert = false;
     node.dataset.ready = "";
+    if (node.isConnected) next();
   });
   move(0);
   return { node, move, redraw: (tile) => fill(captions[tiles.indexOf(tile)], caption(tile)), place: () => at };

@@ -5,7 +5,8 @@ export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.assign(node.style, value); // the security policy forbids style attributes
+    else if (name === "style")
+      Object.assign(node.style, value); // the security policy forbids style attributes
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
   fill(node, ...children);
