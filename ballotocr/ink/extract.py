@@ -7,7 +7,7 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone
-from ballotocr.ink.ownership import Ownership
+from ballotocr.ink.ownership import CellInk, Ownership
 from ballotocr.ink.separate import PRINT_MARGIN, lift, straight_print
 from ballotocr.ink.streaks import StreakFinder, draw_streaks, straight_and_thin
 from ballotocr.locate.pixels import box, only_above, scaled
@@ -24,8 +24,7 @@ BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 class ZoneInk(NamedTuple):
     zone: CellZone
     ownership: Ownership
-    marks: Blots  # grouped by cell
-    crowded: list[int]  # the cells with two separate marks
+    cells: CellInk
 
 
 class InkExtractor:
@@ -77,4 +76,4 @@ def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location,
         clear = lines.take(on_rules[0]) == 0
         ink = lift(shade, cv2.max(printed, lines), zone, (on_rules[0][clear], on_rules[1][clear]))
         ownership = Ownership(Blots.of(ink), zone)
-    return ZoneInk(zone, ownership, *ownership.by_cell())
+    return ZoneInk(zone, ownership, ownership.by_cell())

@@ -13,8 +13,9 @@ MIDDLE_DEPTH = 0.7  # one that reaches this is the cell's wherever the rest lies
 INSIDE_SHARE = 0.4  # of a blot's pixels
 SPECK_MM = 1.3  # dust, blur included
 GHOST_SHARE = 0.3  # of the darkest ink in the cell: anything fainter shows through from the back
+DUST_SHARE = 1.3  # and a speck this much darker is not from the same pen
 HALO_SHARE = 0.17  # of a blot's darkest pixel: anything fainter is blur and JPEG ringing
-STROKE_DEPTH = 0.5  # a second blot that gets no further in is the end of a neighbour's mark
+STROKE_DEPTH = 0.5  # a second blot that gets no further in may be the end of a neighbour's mark
 SECOND_MARK_MM, APART_MM = 2.8, 1.2  # a blot this long and this far from the main one is another mark
 NEAR_MM = 0.6  # a speck this near the main blot's box is part of a broken stroke
 
@@ -25,6 +26,12 @@ class Intrusion(NamedTuple):
     blot: int
     cell: int
     share: float  # of the blot's pixels
+
+
+class CellInk(NamedTuple):
+    blots: Blots  # grouped by cell
+    crowded: list[int]  # the cells with two separate marks
+    pieced: list[int]  # those whose mark is put together from pieces that end at a rule
 
 
 class Ownership:
@@ -64,27 +71,33 @@ class Ownership:
             for piece, share in zip(largest[foreign], shares[foreign], strict=True)
         ]
 
-    def by_cell(self) -> tuple[Blots, list[int]]:
-        """Each cell's ink: its main blot and the others that it owns, less dust and show-through.
-
-        With it, the cells that hold two separate marks.
-        """
+    def by_cell(self) -> CellInk:
+        """Each cell's main blot and the others that it owns, less dust, show-through and neighbours' ends."""
         blots, scale = self.blots, self.zone.scale
         owned = np.flatnonzero(self.owners >= 0)
-        masses = blots.total(blots.values)
-        owned = owned[np.argsort(masses[owned], kind="stable")]
+        owned = owned[np.argsort(blots.total(blots.values)[owned], kind="stable")]
         main = np.zeros(len(self.zone.cells), int)
         main[self.owners[owned]] = owned
         mains = main[self.owners[owned]]
-        own, around = blots.boxes[:, owned], blots.boxes[:, mains]
-        gaps = np.maximum(around[:2] - own[:2] - own[2:], own[:2] - around[:2] - around[2:]).max(axis=0)
-        stroke = (blots.extents[owned] > SPECK_MM * scale) & (self.depths[owned] >= STROKE_DEPTH)
-        broken = (gaps < NEAR_MM * scale) & (blots.peaks[owned] < 1.3 * blots.peaks[mains]) & (blots.areas[owned] > 2)
-        broken &= self.depths[owned] >= self.depths[mains] / 3
-        kept = (owned == mains) | ((stroke | broken) & (blots.peaks[owned] > GHOST_SHARE * blots.peaks[mains]))
-        apart = kept & (gaps > APART_MM * scale) & (blots.extents[owned] > SECOND_MARK_MM * scale)
         labels = np.full(blots.count, -1)
-        labels[owned[kept]] = self.owners[owned[kept]]
+        labels[mains] = self.owners[mains]
+        crowded, pieced = [], []
+        for blot, first in zip(owned[owned != mains].tolist(), mains[owned != mains].tolist(), strict=True):
+            own, around, cell = blots.boxes[:, blot], blots.boxes[:, first], int(self.owners[blot])
+            gap = max(*(around[:2] - own[:2] - own[2:]), *(own[:2] - around[:2] - around[2:])) / scale
+            length, darkness = blots.extents[blot] / scale, blots.peaks[blot] / blots.peaks[first]
+            if darkness < GHOST_SHARE:
+                continue
+            if length > SPECK_MM and self.depths[blot] >= STROKE_DEPTH:
+                crowded += [cell] if gap > APART_MM and length > SECOND_MARK_MM else []
+            elif length > SECOND_MARK_MM and self._meets_rule(first):
+                pieced.append(cell)
+            elif gap > NEAR_MM or darkness > DUST_SHARE or self.depths[blot] < self.depths[first] / 3:
+                continue
+            labels[blot] = cell
         solid = blots.values > HALO_SHARE * blots.peaks.take(blots.labels)
-        marks = blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(self.zone.cells))
-        return marks, self.owners[owned[apart]].tolist()
+        return CellInk(blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(main)), crowded, pieced)
+
+    def _meets_rule(self, blot: int) -> bool:
+        members = self.blots.labels == blot
+        return bool(self.zone.depth[self.blots.ys[members], self.blots.xs[members]].min() < RULE_DEPTH)

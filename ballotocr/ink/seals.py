@@ -19,6 +19,8 @@ SIZES_MM = (17.0, 65.0)  # of a seal, each way
 LEAST_OUTLINE = 0.75  # share of its convex hull that is inked; print hides the rest
 LEAST_LETTERING = 0.02  # share of its inside that is inked, which a voter's circle is not
 WIDEST_STROKE_MM = 9.0  # the star in the middle
+MOST_RATIO = 0.7  # of the two channels' densities; an ink greyer than this cannot be told from the pen
+NOISE_DENSITY = 0.08  # unmixing amplifies the camera's noise to about this
 INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
 INSIDE_DEPTH = 0.3  # of the way to a cell's middle: clear of rules that are printed in that colour
 
@@ -89,16 +91,18 @@ def _outlines(tinted: np.ndarray, scale: float) -> list[np.ndarray]:
 
 def _unmix(passed: np.ndarray, stopped: np.ndarray, grey: np.ndarray, scale: float) -> np.ndarray:
     """Colour deconvolution for two inks, the seal's and a neutral one: inks add in optical density."""
-    kernel = box(round(WIDEST_STROKE_MM * scale) | 1)
-    papers = [
-        cv2.morphologyEx(np.ascontiguousarray(channel), cv2.MORPH_CLOSE, kernel) for channel in (passed, stopped, grey)
-    ]
-    low, high = (
-        np.log((paper + np.float32(1)) / (channel + np.float32(1)))
-        for paper, channel in zip(papers, (passed, stopped), strict=False)
-    )
-    sealed = high - low > 0.5 * np.percentile(high - low, 99)
+    size = round(WIDEST_STROKE_MM * scale) | 1
+    papers = [closed(cv2.blur(channel, (3, 3)), size) for channel in (passed, stopped, grey)]
+    low, high = _density(passed, papers[0]), _density(stopped, papers[1])
+    tint = cv2.blur(high - low, (3, 3))
+    strongest = np.percentile(tint[::2, ::2], 99)
+    core = tint > 0.5 * strongest
     # JPEG blurs colour more than brightness, so thin lettering looks greyer than the seal is: take a generous ratio.
-    ratio = min(float(np.percentile(low[sealed] / np.maximum(high[sealed], 0.01), 80)), 0.7) if sealed.any() else 0.0
-    neutral = ((low - ratio * high) / (1 - ratio)).clip(0)
-    return (papers[2] * np.exp(-neutral)).astype(np.uint8)
+    ratio = min(float(np.percentile(low[core] / np.maximum(high[core], 0.01), 80)), MOST_RATIO) if core.any() else 0.0
+    neutral = ((low - ratio * high) / (1 - ratio) - NOISE_DENSITY).clip(0)
+    sealed = cv2.dilate((tint > 0.2 * strongest).view(np.uint8), box(3)) > 0
+    return np.where(sealed, np.maximum(papers[2] * np.exp(-neutral), grey), grey).astype(np.uint8)
+
+
+def _density(channel: np.ndarray, paper: np.ndarray) -> np.ndarray:
+    return np.log((paper + np.float32(1)) / (channel + np.float32(1)))

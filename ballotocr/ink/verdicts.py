@@ -27,7 +27,7 @@ class Verdicts:
         """`others` are named along with the cells' marks."""
         self.doubts: dict[int, str] = {}
         self.marks = {
-            ink.zone.indices[cell]: mark for ink in inks for cell, mark in marks_of(ink.marks, ink.zone).items()
+            ink.zone.indices[cell]: mark for ink in inks for cell, mark in marks_of(ink.cells.blots, ink.zone).items()
         }
         peaks = sorted(mark.peak for mark in self.marks.values())
         self._pen = peaks[len(peaks) * 2 // 3] if peaks else 0  # the darkness of this voter's pen
@@ -83,19 +83,27 @@ class Verdicts:
         self.marks |= {indices[cell]: mark for cell, mark in parts.items() if cell not in taken}
 
     def _weigh(self, ink: ZoneInk) -> None:
-        zone = ink.zone
-        for number, (index, cell) in enumerate(zip(zone.indices, zone.cells, strict=True)):
-            if not (mark := self.marks.get(index)):
-                continue
-            if zone.fillable[number]:
-                mark.chances = fill_chances(mark, number, zone)
-            faint = mark.peak < max(FAINT, FAINT_SHARE * self._pen)
-            if faint or mark.extent < min(SMALL_MM, SMALL_SHARE * min(cell.rect[2:])):
-                self.doubts.setdefault(index, "faint")
-            elif number in ink.crowded and not zone.fillable[number]:
-                self.doubts.setdefault(index, "extra-ink")
-            elif mark.extent > MOST_SIZE * max(cell.rect[2:]) or (mark.kind == "bar" and _is_stub(mark, ink)):
-                self.doubts.setdefault(index, "touching")
+        for cell, index in enumerate(ink.zone.indices):
+            if mark := self.marks.get(index):
+                if ink.zone.fillable[cell]:
+                    mark.chances = fill_chances(mark, cell, ink.zone)
+                if doubt := self._doubt(mark, cell, ink):
+                    self.doubts.setdefault(index, doubt)
+
+    def _doubt(self, mark: Mark, cell: int, ink: ZoneInk) -> str:
+        size = ink.zone.cells[cell].rect[2:]
+        if mark.peak < max(FAINT, FAINT_SHARE * self._pen):
+            return "faint"
+        if mark.extent < min(SMALL_MM, SMALL_SHARE * min(size)) and mark.kind not in ("tick", "cross"):
+            return "faint"
+        if mark.extent > MOST_SIZE * max(size) or (mark.kind == "bar" and _is_stub(mark, ink)):
+            return "touching"
+        if ink.zone.fillable[cell]:
+            return ""
+        # Only a circle runs along the rules for long enough to fall into pieces.
+        if cell in ink.cells.crowded or (cell in ink.cells.pieced and mark.kind not in ("circle", "")):
+            return "extra-ink"
+        return ""
 
 
 def _is_stub(mark: Mark, ink: ZoneInk) -> bool:

@@ -17,14 +17,14 @@ from ballotocr.locate.reference_marks import Blobs, ReferenceMarks, as_points, s
 
 STROKE_DARKNESS = 28  # of 255: a thin rule on a blurred photo
 SHORTEST_LINE = 0.012  # share of the image's longer side: a small box's side
-MOST_LINES = 90  # the longest in each direction
+MOST_LINES = 80  # the longest in each direction
 LINE_MM, MARK_MM = 1.8, 3.5  # how far a line or a mark may lie from its place; marks are further from the lines
 PAGE_SHARE = (0.3, 1.5)  # the page's longer side over the image's
 MOST_STRETCH = 1.3  # between the axes: a tilted camera
 FAX_STRETCH = 2.0
 LEAST_SUPPORT = 0.8  # share of the layout's lines
 MOST_AXIS_FITS = 40
-MOST_EDGES = 150  # sampled to rank a guess
+MOST_EDGES = 80  # sampled to rank a guess
 MOST_GUESSES = 12
 SAME_GUESS_MM = 4.0
 
@@ -54,12 +54,16 @@ def find_lines(overview: Overview) -> Lines | None:
     positions, masks = [], []
     for axis, (along, across) in enumerate([(box(1, length), box(2, 1)), (box(length, 1), box(1, 2))]):
         lines = cv2.morphologyEx(cv2.dilate(level, across), cv2.MORPH_OPEN, along)
-        outlines = cv2.findContours(lines, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        rects = np.array([cv2.boundingRect(outline) for outline in outlines]).reshape(-1, 4)
-        rects = rects[np.argsort(-rects[:, 3 - axis])[:MOST_LINES]]
-        positions.append(np.unique(np.round(rects[:, axis] + rects[:, 2 + axis] / 2 - 1)))
+        positions.append(_peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32F).reshape(-1, 1)))
         masks.append(cv2.dilate(lines, box(side // 110 + 1)))
     return Lines(overview.to_grey(strokes) @ np.linalg.inv(homography), positions, np.array(masks), side)
+
+
+def _peaks(lengths: np.ndarray) -> np.ndarray:
+    """Where, in order, a column of line lengths is greatest."""
+    smooth = cv2.GaussianBlur(lengths, (1, 7), 0)
+    peaks = np.flatnonzero((smooth == cv2.dilate(smooth, box(1, 7))) & (smooth > 0))
+    return np.sort(peaks[np.argsort(-smooth[peaks, 0])[:MOST_LINES]]) - 0.5  # the lines were thickened on one side
 
 
 def by_table(
@@ -72,7 +76,12 @@ def by_table(
     centres = as_points(marks.centres) if marks else np.empty((0, 2))
     scales = np.array(PAGE_SHARE) * lines.side / page_side
     step = len(edges.axes) // MOST_EDGES + 1
-    middles, axes = edges.middles[::step], edges.axes[::step]
+    # Two points on each, which a letter seldom covers both of.
+    apart = np.eye(2)[1 - edges.axes[::step]] * edges.lengths[::step, None] / 3
+    middles, axes = (
+        np.vstack([edges.middles[::step] + sign * apart for sign in (-1, 1)]),
+        np.tile(edges.axes[::step], 2),
+    )
     guesses, ranks = [], []
     for onto in ((0, 1), (1, 0)):  # which of the frame's axes the page's x and y lie along
         x, y = (
