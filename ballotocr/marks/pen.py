@@ -66,7 +66,7 @@ def stretched(strokes: list[Stroke], width: float, slant: float = 0) -> list[Str
     return [width * stroke.real - slant * stroke.imag + 1j * stroke.imag for stroke in strokes]
 
 
-def shaken(strokes: list[Stroke], rng: np.random.Generator, amount: float) -> list[Stroke]:
-    """Bends fitted strokes by a few random waves, as an unsteady hand does."""
-    waves, pushes, phases = scatter(rng, 6, 3), scatter(rng, amount, 3), rng.uniform(0, 2 * np.pi, 3)
+def shaken(strokes: list[Stroke], rng: np.random.Generator, amount: float, frequency: float) -> list[Stroke]:
+    """Bends fitted strokes by a few random waves, of about `frequency` radians across the mark."""
+    waves, pushes, phases = scatter(rng, frequency, 3), scatter(rng, amount, 3), rng.uniform(0, 2 * np.pi, 3)
     return [stroke + np.sin(np.outer(stroke, waves).real + phases) @ pushes for stroke in strokes]

@@ -22,6 +22,7 @@ from ballotocr.marks.pen import (
 Rng = np.random.Generator
 
 RETRACED_SHARE = 0.07
+TREMBLING_SHARE = 0.12
 SHORTEST_TICK_ARM = 0.12
 LONGEST_BAR_HOOK = 0.08  # well short of a tick's arm: what lies between the two is for a person to decide
 
@@ -31,7 +32,8 @@ def strokes(shape: str, rng: Rng) -> list[np.ndarray]:
     drawn = fitted(_SHAPES[shape](rng))
     if shape not in ("filled", "other") and rng.random() < RETRACED_SHARE:
         drawn += [retraced(stroke, rng) for stroke in drawn]
-    drawn = fitted(shaken(drawn, rng, rng.uniform(0, 0.014)))
+    trembles = rng.random() < TREMBLING_SHARE
+    drawn = fitted(shaken(drawn, rng, rng.uniform(0, 0.018 if trembles else 0.014), frequency=22 if trembles else 6))
     return [np.column_stack([stroke.real, stroke.imag]).clip(-0.5, 0.5) + 0.5 for stroke in drawn]
 
 
@@ -54,12 +56,14 @@ def _tick(rng: Rng) -> list[Stroke]:
 
 def _circle(rng: Rng) -> list[Stroke]:
     style = rng.random()
-    turns = rng.uniform(0.86, 0.98) if style < 0.25 else rng.uniform(0.98, 1.3) if style < 0.94 else rng.uniform(1.3, 2)
+    turns = rng.uniform(0.86, 0.98) if style < 0.25 else rng.uniform(0.98, 1.3) if style < 0.88 else rng.uniform(1.3, 2)
     angle = np.linspace(0, 2 * np.pi * turns, 48)
     radius = 1 + rng.normal(0, 0.14 / turns**2) * np.linspace(-0.5, 0.5, len(angle)) * turns
-    for lobes in (2, 3, 4):
-        radius += rng.normal(0, 0.09 / lobes) * np.cos(lobes * angle + rng.uniform(0, 2 * np.pi))
-    ring = radius * np.exp(1j * angle * rng.choice([-1, 1]))
+    lumpiness = 0.09 if rng.random() < 0.8 else 0.2
+    for lobes in range(2, 7):
+        radius += rng.normal(0, lumpiness / lobes**1.2) * np.cos(lobes * angle + rng.uniform(0, 2 * np.pi))
+    drift = scatter(rng, 0.3, 1) * max(turns - 1.1, 0) * np.linspace(0, 1, len(angle))  # a second lap misses the first
+    ring = radius * np.exp(1j * angle * rng.choice([-1, 1])) + drift
     if turns > 0.98 and rng.random() < 0.25:  # the pen flies off as it lifts
         ring = np.append(ring, ring[-1] + (ring[-1] - ring[-2]) * rng.uniform(1, 4) * heading(rng.normal(0, 25)))
     elif turns > 0.98 and rng.random() < 0.15:  # or lands inside the ring

@@ -15,9 +15,9 @@ SPAN = 28  # pixels along a mark's longer side; the margin keeps filters from re
 
 
 def tight(ink: np.ndarray) -> np.ndarray:
-    """The least rectangle that holds all the ink."""
+    """The least rectangle that holds all the ink: one pixel if there is none."""
     x, y, width, height = cv2.boundingRect(ink)
-    return ink[y : y + height, x : x + width]
+    return ink[y : y + (height or 1), x : x + (width or 1)]
 
 
 def to_tiles(marks: Sequence[np.ndarray]) -> np.ndarray:

@@ -15,16 +15,16 @@ from ballotocr.training.corpus import MIX
 from ballotocr.training.trial import Trial
 
 ON_BALLOTS = {
-    "tick": 0.24,
-    "circle": 0.22,
-    "cross": 0.24,
+    "tick": 0.26,
+    "circle": 0.24,
+    "cross": 0.26,
     "slash": 0.07,
     "backslash": 0.05,
     "dash": 0.06,
-    "filled": 0.08,
-    "other": 0.04,
+    "filled": 0.04,
+    "other": 0.02,
 }
-"""The shares that chances assume. Odd marks are rarer on ballots than in a corpus; 4% errs towards review."""
+"""The shares that chances assume. Odd marks are far rarer on ballots than in a corpus."""
 
 WEIGHTS = np.array([ON_BALLOTS[name] / MIX[name] for name in NAMES])
 
@@ -38,7 +38,7 @@ class Budget(NamedTuple):
 
 
 STRUCTURE_BUDGET = Budget(wrong=1 / 10_000, odd_counted=0.003, least_threshold=0.998)
-NMF_BUDGET = Budget(wrong=1 / 3_000, odd_counted=0.012, least_threshold=0.97)
+NMF_BUDGET = Budget(wrong=1 / 3_000, odd_counted=0.014, least_threshold=0.97)
 
 
 def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.ndarray) -> Stage:

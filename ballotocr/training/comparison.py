@@ -34,13 +34,15 @@ def held_out_corpus(samples: list[Sample], count: int, seed: int, progress: Prog
     """People's held-out marks, each redrawn about equally often; synthetic marks only if there are no samples."""
     rng = np.random.default_rng([seed, count])
     held_out = [sample for sample in samples if sample.part == "test"]
-    if samples and not held_out:
-        raise UsageError("None of these few samples falls in the held-out fifth. Give more, or use --hold-out SOURCE.")
+    if samples and all(sample.shape in ("other", "filled") for sample in held_out):
+        raise UsageError(
+            "No tick, circle, cross or bar is held out. Give more samples, or name a source with --hold-out."
+        )
     return corpus_of(redraw(held_out, count, rng) if samples else draw([], count, rng), count, progress)
 
 
 def microseconds_a_mark(model: Model, corpus: Corpus) -> float:
-    """CPU time, reading a sheet's marks at a time as a scan does, with no more odd marks than ballots have."""
+    """CPU time, reading a sheet's marks at a time as a scan does, without the odd ones, which ballots seldom have."""
     crops = [
         tight(tile)
         for tile in corpus.tiles[IS_KIND[corpus.shapes].any(axis=1)][: MARKS_A_SHEET * SHEETS_TIMED]

@@ -22,7 +22,8 @@ PARTS: tuple[Part, ...] = ("test", "test", "calibration", "train", "train", "tra
 """By a hash of the writer. Changing this would put marks that the embedded model has learnt into the test part."""
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp")
-LARGEST_PICTURE = 200  # pixels a side; larger ones are reduced, since a mark is read at far less
+LARGEST_PICTURE = 400  # pixels a side; larger ones are reduced, since a mark is read at far less
+LARGEST_MARK = 64  # pixels a side; redrawing a larger one small would break its strokes
 LEAST_CONTRAST = 20  # grey levels between paper and ink; a picture with less holds no mark
 
 
@@ -116,10 +117,13 @@ def _picture(file: Path, root: Path) -> Iterator[Sample]:
     image = cv2.imdecode(data, cv2.IMREAD_GRAYSCALE) if data.size else None
     if image is None:
         raise ValueError("it is not a picture that can be opened")
-    if (scale := LARGEST_PICTURE / max(image.shape)) < 1:
-        image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    if shape != "blank" and (ink := _ink(image, shape)) is not None:
-        yield Sample(shape, root.resolve().name, part_of(data.tobytes()), ink)
+    if shape != "blank" and (ink := _ink(_within(image, LARGEST_PICTURE), shape)) is not None:
+        yield Sample(shape, root.resolve().name, part_of(data.tobytes()), _within(ink, LARGEST_MARK))
+
+
+def _within(image: np.ndarray, side: int) -> np.ndarray:
+    scale = min(side / max(image.shape), 1)
+    return cv2.resize(image, [round(scale * length) or 1 for length in image.shape[::-1]], interpolation=cv2.INTER_AREA)
 
 
 def _ink(picture: np.ndarray, shape: str) -> np.ndarray | None:
