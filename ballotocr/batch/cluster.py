@@ -42,7 +42,7 @@ class Cluster(Pool):
         self._couriers.shutdown(wait=False, cancel_futures=True)
         with suppress(Exception):  # the cluster may be gone
             if self._client.status == "running":
-                self._client.run(_dismiss, self._scan, on_error="ignore", callback_timeout=CONNECT_SECONDS)
+                self._client.run(_dismiss, self._scan, on_error="ignore")
         self._client.close()
         super().close()
 

@@ -31,18 +31,18 @@ class Arrival(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """A file that was taken in. One that has vanished has no sheets."""
+    """A file that was taken in. One that has vanished has no pages."""
 
     copy: str
     digest: str
-    sheets: list[str]  # empty where only reading the page can tell
-    fault: Fault | None = None
+    pages: int
+    identity: str | Fault | None = None  # the sheet id of a lone image, or why the file cannot be opened
 
 
 class Page(NamedTuple):
     source: str | bytes  # a file's path or its bytes
     number: int
-    sheet: str
+    sheet: str = ""  # empty where only reading the page can tell
 
 
 class Read(NamedTuple):

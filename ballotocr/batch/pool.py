@@ -26,6 +26,9 @@ class Pool:
     def take_in(self, arrivals: Sequence[Arrival], total_bytes: int) -> Future[list[Contents | Fault]]:
         return self._submit("take_in", arrivals, total_bytes / SLOWEST_COPY)
 
+    def identify(self, pages: Sequence[Page]) -> Future[list[str | Fault]]:
+        return self._submit("identify", pages)
+
     def read(self, pages: Sequence[Page]) -> Future[list[Read | Fault]]:
         return self._submit("read", pages)
 
@@ -38,11 +41,15 @@ class Pool:
             worker.close()
 
     def _submit(self, task: Task, items: Sequence[Any], extra_seconds: float = 0) -> Future[list[Any]]:
-        return self._threads.submit(self._run, task, items, extra_seconds)
+        if items:
+            return self._threads.submit(self._run, task, items, extra_seconds)
+        nothing: Future[list[Any]] = Future()
+        nothing.set_result([])
+        return nothing
 
     def _run(self, task: Task, items: Sequence[Any], extra_seconds: float) -> list[Any]:
         worker = self._idle.get()
         try:
-            return worker.run(task, items, extra_seconds) if items else []
+            return worker.run(task, items, extra_seconds)
         finally:
             self._idle.put(worker)

@@ -89,8 +89,8 @@ def _read_files(count: Count, files: list[InputFile], options: Options, watcher:
 
             pipeline = Pipeline(pool, scratch, count.folder if options.keep else None, partial(knows, count))
             recorder = Recorder(count, ModelUsed(setup.model_name, digest_of(setup.model)), scratch, watcher.added)
-            for done, (slot, answer) in enumerate(pipeline.run(files), 1):
-                recorder.add(slot, answer)
+            for done, slot in enumerate(pipeline.run(files), 1):
+                recorder.add(slot)
                 watcher.progress(done, pipeline.expected_pages)
             recorder.commit()
     finally:

@@ -24,21 +24,28 @@ class Tasks:
         self._last: tuple[str | bytes, Document] | None = None
 
     def take_in(self, arrival: Arrival) -> Contents | Fault:
-        """Copies a file and identifies its pages. A failure to write the copy is raised: the scan cannot go on."""
+        """Copies a file and counts its pages. A failure to write the copy is raised: the scan cannot go on."""
         copy = Path(arrival.scratch)
         try:
             digest = take_snapshot(Path(arrival.path), copy)
         except VanishedError:
-            return Contents("", "", [])
+            return Contents("", "", 0)
         except (BrokenImageError, UnreadableError) as error:
             return Fault(str(error), passing=isinstance(error, UnreadableError))
         if arrival.keep_in:
             copy = _moved(copy, path_of(arrival.keep_in, digest))
         try:
             with closing(open_document(copy)) as document, refusals.decoding():
-                return Contents(str(copy), digest, document.sheets() or [""])
+                return Contents(str(copy), digest, *_survey(document))
         except Exception as error:
-            return Contents(str(copy), digest, [""], _fault(error))
+            return Contents(str(copy), digest, 1, _fault(error))
+
+    def identify(self, page: Page) -> str | Fault:
+        try:
+            with refusals.decoding():
+                return self._document(page.source).sheet(page.number)
+        except Exception as error:
+            return _fault(error)
 
     def read(self, page: Page) -> Read | Fault:
         try:
@@ -65,6 +72,11 @@ class Tasks:
             self._last = None
         self._last = self._last or (source, open_document(Path(source) if isinstance(source, str) else source))
         return self._last[1]
+
+
+def _survey(document: Document) -> tuple[int, str | None]:
+    """The pages of a longer file are identified by all workers together, and a crash then costs only one."""
+    return (len(document), None) if len(document) > 1 else (1, document.sheet(1))
 
 
 def _moved(copy: Path, destination: Path) -> Path:

@@ -13,7 +13,7 @@ from ballotocr.batch.messages import Fault, Setup
 from ballotocr.errors import BallotError
 from ballotocr.intake import refusals
 
-Task = Literal["take_in", "read", "extract"]
+Task = Literal["take_in", "identify", "read", "extract"]
 
 TRIES = 3  # on its own, before an image is blamed: a worker may be killed while it reads a good one
 STARTS = 5

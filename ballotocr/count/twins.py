@@ -13,21 +13,22 @@ from ballotocr.count import twins_keys
 from ballotocr.count.events import Rescan
 from ballotocr.count.scans import NewSheet
 from ballotocr.count.store import Count
-from ballotocr.count.twins_marks import MARK, Variety, as_marks, evidence, marks_of
-from ballotocr.shapes import READINGS
+from ballotocr.count.twins_evidence import evidence
+from ballotocr.count.twins_marks import MARK, as_marks, joined, marks_of
+from ballotocr.count.twins_variety import Variety
 
 # Evidence e arises by chance at most once in exp(e) pairs, so a match needs this much more than ln(earlier sheets).
-MARGIN = 14.0
+MARGIN = 12.5
 LEAST_IN_A_RUN = 2.0  # evidence from each sheet of a repeated run
 MOST_FROM_A_SHEET = 0.4  # of the evidence that a run needs: one sure rescan does not make its neighbours a stack
 LONGEST_LOOK_BACK = 16  # sheets
 FEW_MARKS = 5  # a sheet with fewer is also indexed together with the one before it
-CROWDED = 24  # sheets under one key; handwriting that common identifies nothing, and would make searching slow
+CROWDED = 16  # sheets under one key, which is then ignored: handwriting that common identifies nothing
 
 # A sheet's place is its side's number, shifted left, plus how many marked sheets of that side came before it.
 SCHEMA = (
     "twin_sheets (place INTEGER PRIMARY KEY, sheet TEXT NOT NULL, marks BLOB NOT NULL, twin INTEGER)",
-    "twin_keys (key INTEGER, ordinal INTEGER, PRIMARY KEY (key, ordinal)) WITHOUT ROWID",
+    "twin_keys (key INTEGER PRIMARY KEY, ordinals TEXT NOT NULL, sheets INTEGER NOT NULL, latest INTEGER NOT NULL)",
     "twin_sides (side INTEGER PRIMARY KEY, sheets INTEGER NOT NULL, variety BLOB NOT NULL)",
 )
 
@@ -55,19 +56,17 @@ class SideIndex:
     def __init__(self, count: Count, layout: str, page: int) -> None:
         self._db = count.db
         self._side = (zlib.crc32(f"{layout} {page}".encode()) >> 1) << 32
-        sizes: dict[tuple[int, int], int] = {}
-        rects = (cell.rect for cell in count.sides[layout, page].cells)
-        self._sizes = [sizes.setdefault((round(rect.width), round(rect.height)), len(sizes) % 256) for rect in rects]
+        self._cells = count.sides[layout, page].cells
         stored = self._db.execute("SELECT sheets, variety FROM twin_sides WHERE side = ?", [self._side]).fetchone()
         self._length: int = stored[0] if stored else 0
-        self._variety = Variety(min(len(sizes), 256) * len(READINGS), stored and stored[1])
+        self._variety = Variety(len(self._cells), stored and stored[1])
         self._twins: dict[int, int] = {}  # of the latest sheets, by ordinal
 
     def add(self, new: list[NewSheet]) -> Iterator[Rescan]:
-        rows = {sheet.sheet: found for sheet in new if (found := marks_of(sheet.reading, self._sizes))}
+        rows = {sheet.sheet: found for sheet in new if (found := marks_of(sheet.reading))}
         if not rows:
             return
-        marks = as_marks([row for marks in rows.values() for row in marks])
+        marks = as_marks([row for marks in rows.values() for row in marks], self._cells)
         each = np.split(marks, np.cumsum([len(marks) for marks in rows.values()])[:-1])
         sheets = [Indexed(self._length + i, *sheet, None) for i, sheet in enumerate(zip(rows, each, strict=True))]
         before = self._load([self._length - 2, self._length - 1])
@@ -85,7 +84,7 @@ class SideIndex:
 
     def _look_up(self, sheets: list[Indexed], first_new: int) -> dict[int, set[int]]:
         """Stores the new sheets' keys. Returns, for each, the earlier sheets that share one."""
-        marks = np.frombuffer(b"".join(sheet.marks.tobytes() for sheet in sheets), MARK)
+        marks = joined([sheet.marks for sheet in sheets])
         keyed = twins_keys.keyed(marks, np.array([len(sheet.marks) for sheet in sheets]))
         hashes = twins_keys.mark_hashes(marks[keyed], self._side)
         pairs = [pair for pair in _pairs(sheets) if pair.ordinal >= first_new]
@@ -94,20 +93,24 @@ class SideIndex:
             return candidates
         keys = twins_keys.pair_keys(hashes[[pair.first for pair in pairs]], hashes[[pair.second for pair in pairs]])
         self._db.executemany(
-            "INSERT OR IGNORE INTO twin_keys SELECT ?1, ?2 WHERE (SELECT count(*) FROM twin_keys WHERE key = ?1) < ?3",
+            "INSERT INTO twin_keys VALUES (?1, ?2, 1, ?2) ON CONFLICT DO UPDATE"
+            " SET ordinals = ordinals || ' ' || ?2, sheets = sheets + 1, latest = ?2 WHERE sheets < ?3",
             [(key, pair.ordinal, CROWDED) for key, pair in zip(keys[:, 0].tolist(), pairs, strict=True)],
         )
         order = keys.argsort(axis=None)  # in order, one search finds the index's pages where the last left them
         found = self._db.execute(
-            "SELECT wanted.key, ordinal FROM json_each(?) AS wanted CROSS JOIN twin_keys ON twin_keys.key = value",
-            [msgspec.json.encode(keys.ravel()[order].tolist()).decode()],
+            "SELECT wanted.key, ordinals FROM json_each(?) AS wanted CROSS JOIN twin_keys ON twin_keys.key = value"
+            " WHERE sheets < ? OR latest >= ?",
+            [msgspec.json.encode(keys.ravel()[order].tolist()).decode(), CROWDED, first_new],
         )
         asking = (order // keys.shape[1]).tolist()
-        for index, earlier in found:
+        for index, ordinals in found:
             pair = pairs[asking[index]]
-            if earlier < pair.ordinal:
-                # A stack that was turned over meets the two sheets of a key in the other order.
-                candidates[pair.ordinal].update((earlier, earlier - 1) if pair.spans_sheets else (earlier,))
+            earlier = [ordinal for ordinal in map(int, ordinals.split()) if ordinal < pair.ordinal]
+            if 0 < len(earlier) < CROWDED:
+                candidates[pair.ordinal].update(earlier)
+                if pair.spans_sheets:  # a stack that was turned over meets the two sheets in the other order
+                    candidates[pair.ordinal].update(ordinal - 1 for ordinal in earlier)
         return candidates
 
     def _match(self, sheet: Indexed, candidates: set[int]) -> Iterator[Rescan]:

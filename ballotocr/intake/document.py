@@ -13,13 +13,21 @@ Source = bytes | Path
 
 
 class Document(ABC):
-    @abstractmethod
+    """Pages are numbered from 1."""
+
+    def __len__(self) -> int:
+        return 1
+
     def sheets(self) -> list[str]:
-        """An id for each page, from that page's content alone; empty where only decoding it can tell."""
+        return [self.sheet(number) for number in range(1, len(self) + 1)]
+
+    @abstractmethod
+    def sheet(self, number: int) -> str:
+        """A page's id, from its own content alone; empty where only decoding it can tell."""
 
     @abstractmethod
     def page(self, number: int) -> PageImage:
-        """Pages are numbered from 1. The image stays usable when the document is closed."""
+        """The image stays usable when the document is closed."""
 
     @abstractmethod
     def extract(self, number: int) -> bytes | None:

@@ -38,8 +38,8 @@ class JpegFile(Document):
     def __init__(self, data: bytes) -> None:
         self._data = data
 
-    def sheets(self) -> list[str]:
-        return [jpeg_id(self._data)]
+    def sheet(self, number: int) -> str:
+        return jpeg_id(self._data)
 
     def page(self, number: int) -> Jpeg:
         return Jpeg(self._data)

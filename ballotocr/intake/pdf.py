@@ -40,8 +40,16 @@ class PdfFile(Document):
         limits.check_pages(self._pages)
         self._pages_per_opening = max(1, BYTES_PER_OPENING * self._pages // size)
 
-    def sheets(self) -> list[str]:
-        return [self._sheet(number) for number in range(1, self._pages + 1)]
+    def __len__(self) -> int:
+        return self._pages
+
+    def sheet(self, number: int) -> str:
+        try:
+            with self._loaded(number) as page:
+                scan = whole_page_scan(page)
+                return image_id(scan.image) if scan else ""
+        except BrokenImageError:
+            return ""
 
     def page(self, number: int) -> PageImage:
         with self._loaded(number) as page:
@@ -95,14 +103,6 @@ class PdfFile(Document):
             self._pages_loaded += 1
             with closing(self._document[number - 1]) as page:
                 yield page
-
-    def _sheet(self, number: int) -> str:
-        try:
-            with self._loaded(number) as page:
-                scan = whole_page_scan(page)
-                return image_id(scan.image) if scan else ""
-        except BrokenImageError:
-            return ""
 
 
 def _rendered(source: Source, number: int) -> PageImage:

@@ -24,9 +24,9 @@ class RasterFile(Document):
     def __init__(self, source: Source, kind: str) -> None:
         self._source, self._kind = source, kind
 
-    def sheets(self) -> list[str]:
+    def sheet(self, number: int) -> str:
         with open_source(self._source) as file:
-            return [sheet_id(iter(partial(file.read, BLOCK_BYTES), b""))]
+            return sheet_id(iter(partial(file.read, BLOCK_BYTES), b""))
 
     def page(self, number: int) -> Picture:
         with open_with_pillow(self._source, self._kind) as image:

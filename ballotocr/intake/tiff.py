@@ -30,9 +30,16 @@ class TiffFile(Document):
         self._offsets: list[int] = []
         self._walk = self._page_offsets()
 
-    def sheets(self) -> list[str]:
+    def __len__(self) -> int:
         self._offsets += self._walk
-        return [self._sheet(number) for number in range(1, len(self._offsets) + 1)]
+        return len(self._offsets)
+
+    def sheet(self, number: int) -> str:
+        try:
+            chunks = self._chunks(self._tags(number))
+        except BrokenImageError:
+            return ""
+        return sheet_id(chunk for group in chunks.values() for chunk in group)
 
     def page(self, number: int) -> PageImage:
         tags = self._tags(number)
@@ -103,13 +110,6 @@ class TiffFile(Document):
     def _read(self, start: int, length: int) -> bytes:
         self._file.seek(start)
         return self._file.read(length)
-
-    def _sheet(self, number: int) -> str:
-        try:
-            chunks = self._chunks(self._tags(number))
-        except BrokenImageError:
-            return ""
-        return sheet_id(chunk for group in chunks.values() for chunk in group)
 
 
 def _only(tags: Directory, wanted: Sequence[int]) -> dict[int, Any]:

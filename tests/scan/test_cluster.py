@@ -37,6 +37,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_count(desk, other_desk, ba
         with desk.start("--scheduler", cluster.scheduler_address, "--timeout", 120, "--quiet") as run:
             output, errors = run.communicate()
         killer.join()
+        (survivor,) = set(workers) - set(killed)
+        assert not [
+            child for child in psutil.Process(survivor).children() if "ballotocr.batch.child" in child.cmdline()
+        ]
 
     assert len(killed) == 1
     assert (run.returncode, output + errors) == (3, other_desk.scan("--quiet", status=3).output)

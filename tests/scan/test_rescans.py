@@ -12,9 +12,9 @@ from benchmarks.rescans import BLANK, Index
 
 CELLS = 8
 TICK = tuple(float(name == "tick") for name in READINGS)
-# Standard deviations on real pen crosses: among one writer's marks, and between two scans of one mark.
-HAND = (0.4, 0.3, 0.13, 0.13, 0.2, 0.2, 0.15, 0.15, 0.2)
-SCANNER = (0.03, 0.03, 0.015, 0.015, 0.025, 0.02, 0.015, 0.015, 0.02)
+# Standard deviations on real pen crosses: among one writer's marks, and among photos of one mark.
+HAND = (0.35, 0.3, 0.11, 0.12, 0.2, 0.14, 0.25, 0.21, 0.11)
+SCANNER = (0.03, 0.03, 0.015, 0.015, 0.03, 0.025, 0.03, 0.025, 0.02)
 
 
 class Ballots(random.Random):
@@ -67,6 +67,14 @@ def test_unmarked_ballots_are_never_twins(held):
 
 def test_stamped_marks_prove_nothing(held):
     assert held(papers_with(8, 1, steadiness=1000) * 50) == {}
+
+
+@pytest.mark.parametrize("marks", [1, 8])
+def test_a_commonplace_mark_among_varied_ones_proves_nothing(held, marks):
+    """As when half the voters fill each oval exactly to its edge."""
+    voters = Ballots(2)
+    papers = [[voters.paper(1, voters.choice([1, 1000]))[0] for _ in range(marks)] for _ in range(300)]
+    assert held(papers) == {}
 
 
 def test_tidy_voters_among_untidy_ones_are_not_twins(held):
