@@ -6,7 +6,8 @@ import numpy as np
 
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.mark import Mark
-from ballotocr.ink.outside import PEN_DARKNESS, write_ins
+from ballotocr.ink.outside import write_ins
+from ballotocr.ink.ownership import PEN_DARKNESS
 from ballotocr.layout.model import Rect
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.ink.rules import Rules
+from ballotocr.ink.separate import BRIDGE_MM
 from ballotocr.layout.model import Cell, Rect
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import mesh
 from ballotocr.locate.zones import Zone
 
+OVAL_BRIDGE_MM = 1.5
 RULE_SLACK_MM = 0.33  # on each side of a rule, for the error in finding it
 
 
@@ -19,6 +21,7 @@ class Outlines(NamedTuple):
     mask: np.ndarray  # 255 on the cells' outlines
     printable: np.ndarray  # 255 wherever other lines may be printed, which is all but the cells' insides
     rules: Rules
+    bridges: tuple[float, ...]  # mm, see `lift`
 
 
 class CellZone(Zone):
@@ -47,8 +50,13 @@ class CellZone(Zone):
         if half_width not in self._outlines:
             mask = self._to_outline * self.scale < half_width + 0.5
             ruled = [cell.rect for cell in self.cells if cell.contest.target == "cell"]
+            # Nothing shows through an oval's outline, so strokes have further to go.
+            bridges = (BRIDGE_MM,) if len(ruled) == len(self.cells) else (BRIDGE_MM, OVAL_BRIDGE_MM)
             self._outlines[half_width] = Outlines(
-                np.uint8(255) * mask, np.uint8(255) * (mask | (self.depth == 0)), Rules(ruled, self, half_width)
+                np.uint8(255) * mask,
+                np.uint8(255) * (mask | (self.depth == 0)),
+                Rules(ruled, self, half_width),
+                bridges,
             )
         return self._outlines[half_width]
 

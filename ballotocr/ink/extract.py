@@ -8,23 +8,29 @@ import numpy as np
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.ink.ownership import CellInk, Ownership
-from ballotocr.ink.separate import PRINT_MARGIN, lift, straight_print
-from ballotocr.ink.streaks import StreakFinder, draw_streaks, straight_and_thin
+from ballotocr.ink.separate import lift, straight_print
+from ballotocr.ink.straight import straight_and_thin
+from ballotocr.ink.streaks import StreakFinder, darkness_of
 from ballotocr.locate.pixels import box, only_above, scaled
 from ballotocr.locate.shade import shade_of
 from ballotocr.locate.side import Location, Side
 from ballotocr.locate.zones import bounds, clusters, grown
 
 OVERSHOOT_MM = 4.0  # kept around the cells, so that a mark which crosses the table's edge stays whole
-SPANNING_SHARE = 0.9  # of a cell's width or height: a blot this long may hold a streak
+OUTLINES_MM = 1.7  # of a cell's width or height are hidden by its outline
+FILLED_SHARE = 0.8  # of a cell's inside
+LEAST_DEPTH, INNER_DEPTH = 0.1, 0.4  # of the way to a cell's middle
+HIDING_DARKNESS, HIDING_SHARE = 70, 0.5  # a streak as dark as pencil, over this share of a cell's inside
 BLANK_PRINT_GAIN = 3.0  # print may come out this much darker than on the blank
 BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 
 
 class ZoneInk(NamedTuple):
     zone: CellZone
+    dark: np.ndarray  # the whole zone, print and all
     ownership: Ownership
     cells: CellInk
+    hidden: list[int]  # the cells where a streak could hide a whole mark
 
 
 class InkExtractor:
@@ -63,17 +69,33 @@ def _print_of_blank(side: Side, zone: CellZone) -> np.ndarray | None:
 def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location, finder: StreakFinder) -> ZoneInk:
     shade = shade_of(zone.resample(finder.grey, finder.placement, location.fit.offsets), zone)
     outlines = zone.outlines(location.fit.rule_width)
-    on_rules = outlines.rules.ink(shade)
+    if outlines.rules.overflow(shade):
+        outlines = zone.outlines(location.fit.rule_width + 2 / zone.scale)
+    places, values = outlines.rules.ink(shade)
     printed = cv2.max(cv2.min(straight_print(shade.dark, zone), outlines.printable), outlines.mask)
     if blank_print is not None:
         printed = cv2.max(printed, blank_print)
-    blots = Blots.of(lift(shade, printed, zone, on_rules))
-    ownership = Ownership(blots, zone)
-    spanning = (blots.boxes[2:].T > SPANNING_SHARE * zone.scale * zone.sizes[ownership.cells]).any(axis=1)
-    suspects = np.flatnonzero((ownership.cells >= 0) & (spanning | straight_and_thin(blots, zone)))
-    if streaks := finder.among(blots, suspects, zone):
-        lines = draw_streaks(streaks, zone, PRINT_MARGIN)
-        clear = lines.take(on_rules[0]) == 0
-        ink = lift(shade, cv2.max(printed, lines), zone, (on_rules[0][clear], on_rules[1][clear]))
+    ownership = Ownership(Blots.of(lift(shade, printed, zone, outlines.bridges, (places, values))), zone)
+    hidden: list[int] = []
+    if streaks := finder.among(ownership.blots, _may_hold_streaks(ownership), zone, shade.dark):
+        lines = darkness_of(streaks, zone, shade.dark, zone.depth)
+        clear = values > lines.take(places) + np.int16(shade.floor)
+        ink = lift(shade, cv2.max(printed, lines), zone, outlines.bridges, (places[clear], values[clear]))
         ownership = Ownership(Blots.of(ink), zone)
-    return ZoneInk(zone, ownership, ownership.by_cell())
+        hidden = _mostly_under(lines, zone)
+    return ZoneInk(zone, shade.dark, ownership, ownership.by_cell(), hidden)
+
+
+def _may_hold_streaks(ownership: Ownership) -> np.ndarray:
+    """The blots in cells that are thin lines, or that cross their cell and do not fill it."""
+    blots, zone = ownership.blots, ownership.zone
+    inside = (zone.sizes[ownership.cells] - OUTLINES_MM) * zone.scale
+    spanning = (blots.boxes[2:].T > inside).any(axis=1) & (blots.areas < FILLED_SHARE * inside.prod(axis=1))
+    spanning |= blots.extents > 2 * inside.max(axis=1)
+    return np.flatnonzero((ownership.depths > LEAST_DEPTH) & (spanning | straight_and_thin(blots, zone.scale)))
+
+
+def _mostly_under(streaks: np.ndarray, zone: CellZone) -> list[int]:
+    inner = zone.depth > INNER_DEPTH
+    covered = np.bincount(zone.cell_at[inner], streaks[inner] > HIDING_DARKNESS, len(zone.cells))
+    return np.flatnonzero(covered > HIDING_SHARE * np.bincount(zone.cell_at[inner], minlength=len(zone.cells))).tolist()

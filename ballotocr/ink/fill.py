@@ -5,7 +5,8 @@ import numpy as np
 
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.ink.mark import Mark
-from ballotocr.locate.pixels import box
+from ballotocr.locate.pixels import above
+from ballotocr.locate.zones import grown
 from ballotocr.shapes import READINGS
 
 INNER_DEPTH = 0.38  # of the way to the middle: clear of the printed outline
@@ -13,33 +14,40 @@ STROKE_SHARE = 0.4  # of the mark's darkest pixel
 FILLED, SCRIBBLED = 0.66, 0.22  # share of the inside that is inked: more than any drawn shape; enough for a scribble
 DRAWN_CHANCE = 0.5
 LEAST_SPAN = 0.5  # of the target's longer side; a heavy dot is shorter
-ARM_MM = 1.6  # strokes that leave a fill by this much in three places cross it out
-ARM_WIDTH_MM = 1.1
+ARM_MM, ARM_LENGTH_MM = 1.3, 1.0  # an arm is looked for this far outside the target, and over this length
+ARM_MM2 = 3.0  # anything larger there is the fill itself, overflowing
+CROSSING_ARMS = 3  # in this many quarters, they cross the fill out
+CIRCLE = READINGS.index("circle")
 DRAWN = [READINGS.index(name) for name in ("tick", "circle", "cross", "slash", "backslash", "dash")]
 CERTAIN = dict(zip(READINGS, np.eye(len(READINGS)), strict=True))
 
 
-def fill_chances(mark: Mark, cell: int, zone: CellZone) -> np.ndarray:
-    """The mark's chances, in a cell whose contest lists `filled`."""
+def fill_chances(mark: Mark, cell: int, zone: CellZone, dark: np.ndarray) -> np.ndarray:
+    """The mark's chances, in a cell whose contest lists `filled`. `dark` is the zone with its print."""
     rect = zone.cells[cell].rect
-    left, top = mark.corner
-    window = slice(top, top + mark.crop.shape[0]), slice(left, left + mark.crop.shape[1])
-    strokes = mark.crop > STROKE_SHARE * mark.peak
-    own = zone.cell_at[window] == cell
-    inner = strokes & own & (zone.depth[window] > INNER_DEPTH)
+    window = mark.window
+    inner = (mark.crop > STROKE_SHARE * mark.peak) & (zone.cell_at[window] == cell) & (zone.depth[window] > INNER_DEPTH)
     cover = np.count_nonzero(inner) / np.count_nonzero(zone.depth[zone.window(rect)] > INNER_DEPTH)
     drawn = mark.chances[DRAWN].sum() > DRAWN_CHANCE
-    if _arms(strokes, own, zone) >= 3:
+    if _arms(dark, STROKE_SHARE * mark.peak, cell, zone) >= CROSSING_ARMS:
         return mark.chances if drawn and cover < FILLED else CERTAIN["other"]
-    if mark.extent >= LEAST_SPAN * max(rect[2:]) and cover > (FILLED if drawn else SCRIBBLED):
+    # A small target is filled with loops, so a circle is a scribble unless the contest lists circles.
+    looped = mark.chances[CIRCLE] > DRAWN_CHANCE and "circle" not in zone.cells[cell].contest.meanings
+    if mark.extent >= LEAST_SPAN * max(rect[2:]) and cover > (FILLED if drawn and not looped else SCRIBBLED):
         return CERTAIN["filled"]
     return mark.chances if drawn else CERTAIN["other"]
 
 
-def _arms(strokes: np.ndarray, own: np.ndarray, zone: CellZone) -> int:
-    """How many separate strokes reach well beyond the target."""
-    near = cv2.dilate(
-        own.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (zone.odd_pixels(2 * ARM_MM),) * 2)
-    )
-    beyond = (strokes & (near == 0)).view(np.uint8)
-    return cv2.connectedComponents(cv2.dilate(beyond, box(zone.odd_pixels(ARM_WIDTH_MM))))[0] - 1
+def _arms(dark: np.ndarray, level: float, cell: int, zone: CellZone) -> int:
+    """In how many quarters a stroke runs out of the target, well beyond it."""
+    window = zone.window(grown(zone.cells[cell].rect, ARM_MM + ARM_LENGTH_MM))
+    own = zone.cell_at[window] == cell
+    labels = cv2.connectedComponents(above(dark[window], level))[1]
+    inside = labels[own & (labels > 0)]
+    if not len(inside):
+        return 0
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (zone.odd_pixels(2 * ARM_MM),) * 2)
+    beyond = (labels == np.bincount(inside).argmax()) & (cv2.dilate(own.view(np.uint8), disc) == 0)
+    _, _, shapes, centres = cv2.connectedComponentsWithStats(beyond.view(np.uint8))
+    thin = shapes[1:, cv2.CC_STAT_AREA] < ARM_MM2 * zone.scale**2
+    return len({tuple(quarter) for quarter in (centres[1:][thin] > np.divide(own.shape[::-1], 2)).tolist()})

@@ -31,6 +31,12 @@ class Mark:
         """Its longer side, mm."""
         return max(self.crop.shape) / self.zone.scale
 
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """Where the crop lies on its zone."""
+        (left, top), (height, width) = self.corner, self.crop.shape
+        return slice(top, top + height), slice(left, left + width)
+
     def handwriting(self, centre: tuple[float, float]) -> Handwriting:
         moments, zone = cv2.moments(self.crop), self.zone
         mass = moments["m00"]

@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
+from ballotocr.ink.ownership import PEN_DARKNESS
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
-from ballotocr.ink.streaks import StreakFinder, draw_streaks
+from ballotocr.ink.streaks import StreakFinder, darkness_of
 from ballotocr.layout.model import Rect
 from ballotocr.locate.pixels import above, at_most, box, scaled
 from ballotocr.locate.side import Side
@@ -16,7 +17,7 @@ from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.zones import Zone, grown
 from ballotocr.reading import OutsideInk
 
-PEN_DARKNESS = 40  # of 255: above show-through
+STREAK_DARKNESS = 15  # of 255: nothing under this much of a streak is believed
 LETTER_MM = 2.5  # the least that is writing rather than dust
 MARK_MM, STROKE_MM = 3.2, 8.0  # a stray mark is this large both ways, or this long
 CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
@@ -58,14 +59,17 @@ class AgainstBlank:
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
 
     def find(self, comparison: Comparison, finder: StreakFinder) -> list[OutsideInk]:
-        survey = self._survey
+        survey, dark = self._survey, comparison.shade.dark
         blots = self._new_ink(comparison, None)
         suspects = np.flatnonzero(
             self._is_free(blots) & (blots.extents > STROKE_MM * survey.scale)
             | (blots.extents > 6 * STROKE_MM * survey.scale)
         )
-        if streaks := finder.among(blots, suspects, survey):
-            blots = self._new_ink(comparison, cv2.dilate(draw_streaks(streaks, survey, 255), box(2)))
+        if streaks := finder.among(blots, suspects, survey, dark):
+            blots = self._new_ink(
+                comparison,
+                cv2.dilate(above(darkness_of(streaks, survey, dark, self._in_cells), STREAK_DARKNESS), box(2)),
+            )
         free = self._is_free(blots) & (blots.share_on(self._near_edge) == 0)
         found, free = write_ins(self._side, blots, free, survey)
         sizes = blots.boxes[2:] / survey.scale

@@ -6,12 +6,15 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone
+from ballotocr.ink.mark import DOT_MM
 
 INSIDE_DEPTH = 0.3  # of the way to a cell's middle: a blot that reaches this and lies mostly in cells is the cell's
 RULE_DEPTH = 0.24  # one that never gets this far is a flaw in the rule
 MIDDLE_DEPTH = 0.7  # one that reaches this is the cell's wherever the rest lies
 INSIDE_SHARE = 0.4  # of a blot's pixels
 SPECK_MM = 1.3  # dust, blur included
+STUMP_MM, OUTLINE_MM = 0.9, 0.85  # ink this long and this near an outline may go on under it
+PEN_DARKNESS = 40  # of 255: above show-through
 GHOST_SHARE = 0.3  # of the darkest ink in the cell: anything fainter shows through from the back
 DUST_SHARE = 1.3  # and a speck this much darker is not from the same pen
 HALO_SHARE = 0.17  # of a blot's darkest pixel: anything fainter is blur and JPEG ringing
@@ -21,7 +24,7 @@ NEAR_MM = 0.6  # a speck this near the main blot's box is part of a broken strok
 
 
 class Intrusion(NamedTuple):
-    """Part of a blot, and the most ink in a cell that does not own it."""
+    """Part of a blot, in a cell that does not own it: the most ink there, or reaching its middle."""
 
     blot: int
     cell: int
@@ -32,6 +35,7 @@ class CellInk(NamedTuple):
     blots: Blots  # grouped by cell
     crowded: list[int]  # the cells with two separate marks
     pieced: list[int]  # those whose mark is put together from pieces that end at a rule
+    stumps: list[int]  # those with a little ink that runs under the outline
 
 
 class Ownership:
@@ -63,12 +67,10 @@ class Ownership:
 
         largest = np.full(nowhere, -1)
         largest[cell] = np.arange(len(cell))
-        largest = largest[largest >= 0]
-        shares = sizes[largest] / blots.areas[blot[largest]]
-        foreign = (self.owners[blot[largest]] != cell[largest]) & (depths[largest] >= INSIDE_DEPTH)
+        deep = depths >= np.where(largest[cell] == np.arange(len(cell)), INSIDE_DEPTH, MIDDLE_DEPTH)
         self.intrusions = [
-            Intrusion(int(blot[piece]), int(cell[piece]), float(share))
-            for piece, share in zip(largest[foreign], shares[foreign], strict=True)
+            Intrusion(int(blot[piece]), int(cell[piece]), float(sizes[piece] / blots.areas[blot[piece]]))
+            for piece in np.flatnonzero(deep & (self.owners[blot] != cell))
         ]
 
     def by_cell(self) -> CellInk:
@@ -96,7 +98,17 @@ class Ownership:
                 continue
             labels[blot] = cell
         solid = blots.values > HALO_SHARE * blots.peaks.take(blots.labels)
-        return CellInk(blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(main)), crowded, pieced)
+        short = np.flatnonzero((blots.extents[main] > STUMP_MM * scale) & (blots.extents[main] <= 1.5 * DOT_MM * scale))
+        stumps = [int(cell) for cell in short if self._is_stump(main[cell])]
+        marks = blots.regrouped(np.where(solid, labels.take(blots.labels), -1), len(main))
+        return CellInk(marks, crowded, pieced, stumps)
+
+    def _is_stump(self, blot: int) -> bool:
+        """Whether a blot the size of a dot may be all that shows of a mark, in a cell so small that its outline hides the rest."""
+        members = self.blots.labels == blot
+        depths = self.zone.depth[self.blots.ys[members], self.blots.xs[members]]
+        clearance = depths.min() * self.zone.sizes[self.owners[blot]].min() / 2
+        return bool(depths.max() > STROKE_DEPTH and clearance < OUTLINE_MM and self.blots.peaks[blot] > PEN_DARKNESS)
 
     def _meets_rule(self, blot: int) -> bool:
         members = self.blots.labels == blot

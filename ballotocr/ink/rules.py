@@ -16,6 +16,7 @@ SAMPLES = 9  # along each side, to learn its usual profile
 USUAL = 3  # the sample of that rank by darkness stands for the bare rule: the pen may cover over half of a side
 LEAST_EXCESS = 0.22  # share of the bare rule's sum
 RIPPLE_RANK, RIPPLE_MARGIN = 0.96, 1.4  # ink is this many times the excess that this share of bare slices stay under
+MOST_INKED_ENDS = 0.07  # share of the slices' ends; voters' marks ink fewer
 RULE_GAIN = 1.1  # the rule is taken to be this much darker than usual
 
 
@@ -40,9 +41,15 @@ class Rules:
                 )
         lengths = np.array([side.shape[1] for side in slices[1:]], np.intp)
         self._places = np.hstack(slices)  # (across, slice)
+        self._ends = self._places[[0, -1], ::5]
         self._side = np.repeat(np.arange(len(lengths)), lengths)
         steps = (np.arange(SAMPLES) + 0.5) / SAMPLES
         self._samples = ((lengths.cumsum() - lengths)[:, None] + lengths[:, None] * steps).astype(np.intp)
+
+    def overflow(self, shade: Shade) -> bool:
+        """Whether the rules are too thick or too jagged for these slices, as on a fax."""
+        ends = shade.dark.take(self._ends)
+        return np.count_nonzero(ends > 2 * shade.floor) > MOST_INKED_ENDS * ends.size
 
     def ink(self, shade: Shade) -> tuple[np.ndarray, np.ndarray]:
         """The flat places and the darkness of the pen's ink on the rules."""

@@ -1,5 +1,7 @@
 """Lifting the voter's ink off the paper and the print."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -20,19 +22,32 @@ def straight_print(dark: np.ndarray, zone: Zone) -> np.ndarray:
 
 
 def lift(
-    shade: Shade, printed: np.ndarray, zone: Zone, on_rules: tuple[np.ndarray, np.ndarray] | None = None
+    shade: Shade,
+    printed: np.ndarray,
+    zone: Zone,
+    bridges: tuple[float, ...] = (BRIDGE_MM,),
+    on_rules: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
-    """The darkness that `printed` does not explain, with each stroke carried on under the print that hides it."""
+    """The darkness that `printed` does not explain, and the ink `on_rules` (flat places and values).
+
+    A stroke is carried on under the print where it shows on both sides, at one of the `bridges` distances.
+    """
     dark, floor = shade
     ink = only_above(cv2.subtract(dark, printed), floor)
     if on_rules:
         ink.put(*on_rules)
-    reach = round(BRIDGE_MM * zone.scale)
+    reach = round(bridges[-1] * zone.scale)
     crossings = cv2.min(cv2.min(cv2.dilate(ink, box(reach | 1)), printed), dark)
     crossings[:reach] = crossings[-reach:] = crossings[:, :reach] = crossings[:, -reach:] = 0
     places = np.flatnonzero(crossings > floor)
-    steps = reach * BRIDGE_DIRECTIONS
-    steps = (steps.imag.round() * dark.shape[1] + steps.real.round()).astype(np.intp)[:, None]
+    steps = _steps(bridges, zone.scale, dark.shape[1])
     through = np.minimum(ink.take(places + steps), ink.take(places - steps)).max(axis=0)
     ink.put(places, np.maximum(np.minimum(through, dark.take(places)), ink.take(places)))
     return ink
+
+
+@cache
+def _steps(bridges: tuple[float, ...], scale: float, width: int) -> np.ndarray:
+    """A column of flat offsets, one for each distance and direction."""
+    steps = np.outer(np.round(np.multiply(bridges, scale)), BRIDGE_DIRECTIONS).reshape(-1, 1)
+    return (steps.imag.round() * width + steps.real.round()).astype(np.intp)

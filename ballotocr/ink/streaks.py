@@ -6,27 +6,29 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
+from ballotocr.ink.straight import Line, longest_line, runs_on
 from ballotocr.locate.pixels import box, closed, darkness
 from ballotocr.locate.placement import Placement, sample
 from ballotocr.locate.zones import Zone
 
-MOST_TILT = 11  # degrees from level or upright: the paper's skew and a careless fold
-TILTS = np.radians(np.arange(-MOST_TILT, MOST_TILT + 1, 1.0))
-NORMALS = np.array([[np.cos(angle), np.sin(angle)] for angle in (*TILTS, *(TILTS + np.pi / 2))])
-SHORTEST_MM = 2.0
-THIN_MM = 0.4  # standard deviation across a blot that is nothing but a line
-RUN_MM, STRETCH_MM, PROBES = 60.0, 4.0, 4  # the line is followed this far each way, in stretches of a few probes
-ACROSS = np.arange(-16, 17, dtype=np.float32) * np.float32(0.2)  # mm
-WAVER = 2  # steps of ACROSS by which a fold strays from straight
-LEAST_RUN = 0.8  # share of the stretches that show the line
-LEAST_DARKNESS = 7  # of 255
+RUN_MM, STRETCH_MM, PROBES = 60.0, 4.0, 4  # a line is followed this far each way, in stretches of a few probes
+STEP_MM, STEPS = 0.2, 16  # across it, each way
+WIDEST_STEPS = 15
+WAVER = 2  # steps by which a fold strays from straight
+LEAST_STRETCHES, NEAR_STRETCHES = 4, 4  # beyond the blot: needed in all, and checked apart on each side of it
+LEAST_RUN, LEAST_NEAR_RUN = 0.8, 0.7  # shares of those that show the line
+LEAST_DARKNESS, FADED_SHARE = 7, 0.25  # of 255, and of the line's darkness in the blot
 PAGE_EDGE_MM = 4.0
+MOST_LINES = 5  # tried in one blot
+STRETCHES_A_BEND = 20  # uneven feed bends a line about this often
+COURSE_MM = 0.15  # a stretch this far off the fitted course counts half
+CORE_MM, SKIRT_MM = 1.2, 3.5  # each side of the course: the line itself, and the shadow of a fold
+USUAL_RANK = 0.6  # of the darkness along it; marks cover less than the rest
+MARGIN = 1.3  # its darkness varies this much along it
+ACROSS = np.arange(-STEPS, STEPS + 1) * STEP_MM
 
-
-class Streak(NamedTuple):
-    points: np.ndarray  # (n, 2) mm along it
-    width: float  # mm
-    darkness: float
+Course = np.ndarray
+"""(n, 2) mm along a streak."""
 
 
 class StreakFinder(NamedTuple):
@@ -35,110 +37,107 @@ class StreakFinder(NamedTuple):
     offsets: np.ndarray  # of the edges
     page_size: tuple[float, float]
 
-    def among(self, blots: Blots, suspects: np.ndarray, zone: Zone) -> list[Streak]:
-        """The streaks that run through any of these blots."""
-        streaks: list[Streak] = []
+    def among(self, blots: Blots, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Course]:
+        """The streaks that run through any of these blots. `dark` is the zone with its print."""
+        streaks: list[Course] = []
         for label in suspects[np.argsort(-blots.extents[suspects])]:
             points = blots.points(label, zone)
-            for streak in streaks:
-                points = _clear_of(points, streak)
-            while line := _longest_line(points, zone):
-                centre, direction, length = line
-                if not (streak := self._follow(centre + zone.moves(centre[None], self.offsets)[0], direction, length)):
+            for course in streaks:
+                points = _clear_of(points, course)
+            for _ in range(MOST_LINES):
+                if not ((guess := longest_line(points, zone.scale)) and (line := runs_on(guess, zone, dark))):
                     break
-                streaks.append(streak._replace(points=streak.points - zone.moves(streak.points, self.offsets)))
-                points, before = _clear_of(points, streaks[-1]), len(points)
-                if len(points) == before:
-                    break
+                course = self._streak(
+                    line._replace(centre=line.centre + zone.moves(line.centre[None], self.offsets)[0])
+                )
+                if course is None:
+                    points = _clear_of(points, line.centre + np.outer((-1, 1), line.direction) * guess.length)
+                else:
+                    streaks.append(course - zone.moves(course, self.offsets))
+                    points = _clear_of(points, streaks[-1])
         return streaks
 
-    def _follow(self, centre: np.ndarray, direction: np.ndarray, length: float) -> Streak | None:
+    def _streak(self, line: Line) -> Course | None:
+        """Follows the line a short way, which gives its direction well enough to follow it over the whole page."""
+        if (course := self._follow(line, RUN_MM)) is None:
+            return None
+        chord = course[-1] - course[0]
+        whole = self._follow(Line(course[len(course) // 2], chord / np.hypot(*chord), RUN_MM), max(self.page_size))
+        return course if whole is None else whole
+
+    def _follow(self, line: Line, run: float) -> Course | None:
+        centre, direction, length = line
         normal = direction[::-1] * (-1, 1)
-        stretches = np.arange(-RUN_MM - length / 2, RUN_MM + length / 2, STRETCH_MM)
+        stretches = np.arange(-run - length / 2, run + length / 2, STRETCH_MM)
         middles = centre + stretches[:, None] * direction
         on_page = ((middles > PAGE_EDGE_MM) & (middles < np.subtract(self.page_size, PAGE_EDGE_MM))).all(axis=1)
-        stretches = stretches[on_page]
-        beyond = abs(stretches) > max(length, STRETCH_MM) / 2 + 0.01
-        if beyond.all() or (beyond.sum() < 4 and length < RUN_MM) or len(stretches) < 6:
+        stretches, middles = stretches[on_page], middles[on_page]
+        beyond = abs(stretches) > max(length, STRETCH_MM) / 2 + STEP_MM
+        if beyond.all() or beyond.sum() < LEAST_STRETCHES:
             return None
         along = stretches + np.linspace(-0.4, 0.4, PROBES)[:, None] * STRETCH_MM
         points = centre + along.reshape(-1, 1, 1) * direction + ACROSS[:, None] * normal
         profiles = sample(self.grey, self.placement.pixels(points.astype(np.float32)))
-        ridges = darkness(profiles, closed(profiles, 11, 1))
+        ridges = darkness(profiles, closed(profiles, WIDEST_STEPS, 1))
         # The least of a stretch's probes, so that letters and crossing rules do not pass for the line.
-        wide = cv2.dilate(ridges, box(3, 1)).reshape(PROBES, len(stretches), -1).min(axis=0)
-        middle = len(ACROSS) // 2
-        own = np.median(wide[~beyond, middle])
-        shown = cv2.dilate(wide, box(2 * WAVER - 1, 1)) > max(LEAST_DARKNESS, 0.25 * own)
-        # A short blot gives its direction roughly, so try every tilt about it.
-        shifts = np.arange(-middle + WAVER, middle - WAVER + 1)[:, None] * stretches / abs(stretches).max()
-        paths = middle + shifts.round().astype(int)
-        rows = np.arange(len(stretches))
+        steady = cv2.dilate(ridges, box(3, 1)).reshape(PROBES, len(stretches), -1).min(axis=0)
+        level = max(LEAST_DARKNESS, FADED_SHARE * np.median(steady[~beyond, STEPS]))
+        shown = cv2.dilate(steady, box(2 * WAVER - 1, 1)) > level
+        # The direction is only roughly known, so try every tilt about it.
+        shifts = np.arange(WAVER - STEPS, STEPS - WAVER + 1)[:, None] * stretches / abs(stretches).max()
+        paths, rows = STEPS + shifts.round().astype(int), np.arange(len(stretches))
         runs = shown[rows, paths]
-        best = (runs.sum(axis=1) + wide[rows, paths].mean(axis=1) / 256).argmax()
-        close = beyond & (abs(stretches) < length / 2 + 4 * STRETCH_MM)
-        if runs[best].mean() < LEAST_RUN or runs[best, close].sum() < 0.7 * close.sum():
+        best = (runs.sum(axis=1) + steady[rows, paths].mean(axis=1) / 256).argmax()
+        near = beyond & (abs(stretches) < length / 2 + NEAR_STRETCHES * STRETCH_MM)
+        if runs[best].mean() < LEAST_RUN or runs[best, near].sum() < LEAST_NEAR_RUN * near.sum():
             return None
-        return _measure(
-            ridges.reshape(PROBES, len(stretches), -1), paths[best], runs[best], points[..., middle, :], normal
-        )
+        offsets = _course(steady, paths[best], runs[best])
+        # One stretch more at each end, to reach the paper's edge.
+        middles = np.vstack([2 * middles[0] - middles[1], middles, 2 * middles[-1] - middles[-2]])
+        return middles + offsets[:, None] * normal
 
 
-def _measure(ridges: np.ndarray, path: np.ndarray, shown: np.ndarray, line: np.ndarray, normal: np.ndarray) -> Streak:
-    """The course, width and darkness of the ridge near `path`."""
-    columns = (path[:, None] + np.arange(-4, 5)).clip(0, len(ACROSS) - 1)
-    profiles = np.take_along_axis(np.median(ridges, axis=0), columns, axis=1)[shown]
-    peaks = profiles.max(axis=1, keepdims=True)
-    cores = (profiles - peaks / 2).clip(0) + 1e-6
-    offsets = (cores * ACROSS[columns[shown]]).sum(axis=1) / cores.sum(axis=1)
-    middles = line.reshape(PROBES, -1, 2).mean(axis=0)
+def _course(ridges: np.ndarray, path: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """A smooth curve through the ridge near `path`, in mm across, for each stretch and one more at each end."""
+    columns = (path[shown, None] + np.arange(-2 * WAVER, 2 * WAVER + 1)).clip(0, len(ACROSS) - 1)
+    profiles = np.take_along_axis(ridges[shown], columns, axis=1)
+    cores = (profiles - profiles.max(axis=1, keepdims=True) / 2).clip(0) + 1e-6
+    offsets = (cores * ACROSS[columns]).sum(axis=1) / cores.sum(axis=1)
     steps, weights = np.flatnonzero(shown), np.ones(len(offsets))
     for _ in range(3):
-        curve = np.polyfit(steps, offsets, 2, w=weights)
-        weights = 1 / (1 + ((offsets - np.polyval(curve, steps)) / 0.15) ** 2)
-    # One stretch more at each end, to reach the paper's edge.
-    middles = np.vstack([2 * middles[0] - middles[1], middles, 2 * middles[-1] - middles[-2]])
-    course = np.polyval(curve, np.arange(-1, len(shown) + 1))
-    width = np.median((profiles > peaks / 3).sum(axis=1)) * (ACROSS[1] - ACROSS[0])
-    return Streak(middles + course[:, None] * normal, float(width), float(np.percentile(peaks, 80)))
+        curve = np.polyfit(steps / len(shown), offsets, 2 + len(steps) // STRETCHES_A_BEND, w=weights)
+        weights = 1 / (1 + ((offsets - np.polyval(curve, steps / len(shown))) / COURSE_MM) ** 2)
+    return np.polyval(curve, np.arange(-1, len(shown) + 1).clip(steps[0] - 1, steps[-1] + 1) / len(shown))
 
 
-def _longest_line(points: np.ndarray, zone: Zone) -> tuple[np.ndarray, np.ndarray, float] | None:
-    """The centre, direction and length of the nearly level or upright line that holds the most points."""
-    if len(points) < SHORTEST_MM * zone.scale:
-        return None
-    distances = NORMALS @ (points - points.mean(axis=0)).T
-    bins = ((distances - distances.min()) * zone.scale / 2).astype(int)
-    size = bins.max() + 1
-    votes = np.bincount((bins + size * np.arange(len(NORMALS))[:, None]).ravel())
-    angle, peak = divmod(votes.argmax(), size)
-    line = points[abs(distances[angle] - distances[angle, bins[angle] == peak].mean()) < 0.6]
-    *direction, x, y = cv2.fitLine(line.astype(np.float32), cv2.DIST_L2, 0, 0.01, 0.01).ravel()
-    length = float(np.ptp(line @ direction))
-    tilted = min(map(abs, direction)) > np.sin(np.radians(MOST_TILT))
-    return None if tilted or length < SHORTEST_MM else (np.array([x, y]), np.array(direction), length)
-
-
-def _clear_of(points: np.ndarray, streak: Streak) -> np.ndarray:
-    start, end = streak.points[[0, -1]] @ [1, 1j]
+def _clear_of(points: np.ndarray, course: Course) -> np.ndarray:
+    start, end = course[[0, -1]] @ [1, 1j]
     along = (points @ [1, 1j] - start) * abs(end - start) / (end - start)
-    return points[(abs(along.imag) > streak.width + 0.8) | (along.real < 0) | (along.real > abs(end - start))]
+    return points[(abs(along.imag) > CORE_MM) | (along.real < 0) | (along.real > abs(end - start))]
 
 
-def straight_and_thin(blots: Blots, zone: Zone) -> np.ndarray:
-    """Which blots are nothing but a nearly level or upright line."""
-    across, down, both = blots.moments[2:]
-    longer, shorter = np.maximum(across, down), np.minimum(across, down)
-    tilt = both / np.maximum(longer, 1e-6)
-    thin = shorter - both * tilt < (THIN_MM * zone.scale) ** 2
-    return thin & (abs(tilt) < np.tan(np.radians(MOST_TILT))) & (blots.extents >= SHORTEST_MM * zone.scale)
-
-
-def draw_streaks(streaks: list[Streak], zone: Zone, margin: float) -> np.ndarray:
-    """Their darkness times `margin`, on the zone."""
-    picture = np.zeros(zone.shape, np.uint8)
-    for streak in sorted(streaks, key=lambda streak: streak.darkness):
-        pixels = ((streak.points - zone.area[:2]) * zone.scale - 0.5) * 16
-        thickness = max(round(streak.width * zone.scale), 2)
-        cv2.polylines(picture, [pixels.round().astype(np.int32)], False, margin * streak.darkness, thickness, shift=4)
+def darkness_of(streaks: list[Course], zone: Zone, dark: np.ndarray, in_cells: np.ndarray) -> np.ndarray:
+    """A generous picture of the streaks: each one's usual profile on the zone, laid along its course."""
+    picture = np.zeros_like(dark)
+    reach = round(SKIRT_MM * zone.scale)
+    for course in streaks:
+        pixels = zone.to_pixels(course)
+        axis = int(np.ptp(pixels, axis=0).argmax())
+        source, target = (dark.T, picture.T) if axis else (dark, picture)
+        along, across = pixels[pixels[:, axis].argsort()].T[[axis, 1 - axis]]
+        columns = np.arange(max(int(along[0]), 0), min(int(along[-1]), source.shape[1]))
+        middle = np.interp(columns, along, across).round().astype(int)
+        inside = (middle >= 0) & (middle < len(source))
+        if not inside.any():
+            continue
+        places = (middle[inside] + np.arange(-reach, reach + 1)[:, None]).clip(0, len(source) - 1), columns[inside]
+        profiles = source[places]
+        # A filled cell may cover most of a small zone, and print most of what is outside the cells.
+        bare = profiles[:, (in_cells.T if axis else in_cells)[middle[inside], columns[inside]] == 0]
+        usual = np.minimum(_usual(profiles), _usual(bare)) if bare.shape[1] > reach else _usual(profiles)
+        target[places] = np.maximum(target[places], cv2.convertScaleAbs(cv2.dilate(usual, box(1, 3)), alpha=MARGIN))
     return picture
+
+
+def _usual(profiles: np.ndarray) -> np.ndarray:
+    return np.sort(profiles, axis=1)[:, [int(USUAL_RANK * profiles.shape[1])]]

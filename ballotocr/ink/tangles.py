@@ -1,13 +1,14 @@
 """Blots that reach well into several cells: one large mark, or marks that touch."""
 
 from collections import defaultdict
+from itertools import starmap
 
 import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.mark import Mark, marks_of
-from ballotocr.ink.ownership import Intrusion, Ownership
+from ballotocr.ink.ownership import MIDDLE_DEPTH, Intrusion, Ownership
 from ballotocr.locate.pixels import box
 
 SPILL_SHARE = 0.3  # of a blot's pixels may lie in another cell, and it is still plainly one mark
@@ -44,12 +45,17 @@ class Tangle:
         """A parting into clear marks that no other contradicts, once the parts are named."""
         if self.owner < 0:
             return None
-        clear = [parts for parts in self.partings if len(parts) > 1 and all(mark.kind for mark in parts.values())]
+        clear = [parts for parts in self.partings if len(parts) > 1 and all(starmap(self._is_clear, parts.items()))]
         readings = {tuple((cell, mark.kind) for cell, mark in parts.items()) for parts in clear}
         if len(readings) != 1:
             return None
         # An arm cut off any mark is a bar, so a bar does not outweigh a clear reading of the whole.
         return None if whole and whole.kind and any(mark.kind == "bar" for mark in clear[0].values()) else clear[0]
+
+    def _is_clear(self, cell: int, mark: Mark) -> bool:
+        """A part that reaches the middle of another cell has taken a stroke of that cell's mark."""
+        abroad = (mark.crop > 0) & (self.zone.cell_at[mark.window] != cell)
+        return bool(mark.kind and self.zone.depth[mark.window][abroad].max(initial=0) < MIDDLE_DEPTH)
 
     def _reach(self, cell: int) -> float:
         """The share of the way across a cell that the blot gets, coming from its owner."""

@@ -83,10 +83,12 @@ class Verdicts:
         self.marks |= {indices[cell]: mark for cell, mark in parts.items() if cell not in taken}
 
     def _weigh(self, ink: ZoneInk) -> None:
+        for cells, doubt in ((ink.hidden, "obscured"), (ink.cells.stumps, "faint")):
+            self.doubts |= {index: doubt for cell in cells if (index := ink.zone.indices[cell]) not in self.marks}
         for cell, index in enumerate(ink.zone.indices):
             if mark := self.marks.get(index):
                 if ink.zone.fillable[cell]:
-                    mark.chances = fill_chances(mark, cell, ink.zone)
+                    mark.chances = fill_chances(mark, cell, ink.zone, ink.dark)
                 if doubt := self._doubt(mark, cell, ink):
                     self.doubts.setdefault(index, doubt)
 
@@ -107,6 +109,5 @@ class Verdicts:
 
 
 def _is_stub(mark: Mark, ink: ZoneInk) -> bool:
-    left, top = mark.corner
-    depths = ink.zone.depth[top : top + mark.crop.shape[0], left : left + mark.crop.shape[1]][mark.crop > 0]
+    depths = ink.zone.depth[mark.window][mark.crop > 0]
     return bool(depths.max() < SHALLOW_DEPTH and depths.min() < SHALLOW_DEPTH / 3)

@@ -96,6 +96,9 @@ class Zone:
         """From (..., 2) columns and rows."""
         return (pixels + 0.5) / self.scale + self.area[:2]
 
+    def to_pixels(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.area[:2]) * self.scale - 0.5
+
     def rect(self, left: float, top: float, width: float, height: float) -> Rect:
         return Rect(
             self.area.x + left / self.scale, self.area.y + top / self.scale, width / self.scale, height / self.scale
