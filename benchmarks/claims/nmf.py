@@ -54,7 +54,7 @@ def newton(data: Data) -> Findings:
     W, H = factorise(Nnmf(tol=0), faces)
     gap = max(np.abs(W - Wt.T).max(), np.abs(H - Ht.T).max())
     yield Finding(
-        "`nnmf`", "Equals Lee–Seung", f"ORL: within {gap:.0e} of scikit-learn's `mu` after 200 steps", gap < 1e-10
+        "`nnmf`", "Equals Lee–Seung", f"ORL, 200 steps: differs from scikit-learn's `mu` by {gap:.1g}", gap < 1e-10
     )
 
     splits, ranks = data.orl_splits(SPLITS), (20, 40, 60, 80, 100)

@@ -128,8 +128,8 @@ def test_fast_hals_finds_planted_parts(precision, rng):
 
 def test_hals_finishes_on_the_samples_themselves_even_if_it_settles_early(rng):
     X = rng.random((60, 50))
-    W = make_method("hals", rank=1).fit(X.T).basis().T
-    np.testing.assert_allclose(W[:, 0], np.abs(np.linalg.svd(X)[0][:, 0]), atol=5e-5)
+    W = make_method("hals", rank=1, extrapolation=0).fit(X.T).basis().T
+    np.testing.assert_allclose(W[:, 0], np.abs(np.linalg.svd(X)[0][:, 0]), atol=1e-6)
 
 
 def test_features_are_pseudoinverse_or_nonnegative_codes(X):
