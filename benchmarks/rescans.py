@@ -35,9 +35,9 @@ from ballotocr.reading import CellReading, Handwriting, PageReading
 from ballotocr.shapes import READINGS
 
 CARDS = {
-    "24×9 mm cells": ("cell", "[tick, cross, circle]", [60, 22, 24, 9], 9),
-    "14×8 mm cells": ("cell", "[tick, cross, circle]", [60, 22, 14, 8], 8),
-    "5×3 mm ovals": ("oval", "[filled]", [62, 24, 5, 3], 9),
+    "cells-24x9": ("cell", "[tick, cross, circle]", [60, 22, 24, 9], 9),
+    "cells-14x8": ("cell", "[tick, cross, circle]", [60, 22, 14, 8], 8),
+    "ovals-5x3": ("oval", "[filled]", [62, 24, 5, 3], 9),
 }
 SCANNERS = ("office", "bitonal", "rough", "photo")
 PEN_NAMES = ("black", "blue", "pencil", "felt")
@@ -147,9 +147,10 @@ def main() -> None:
 @click.option("--papers", default=200, show_default=True)
 @click.option("--sheets", default=100_000, show_default=True, help="In the larger count.")
 @click.option("--seed", default=0, show_default=True)
-def simulated(papers: int, sheets: int, seed: int) -> None:
+@click.option("--card", "cards", multiple=True, default=list(CARDS), type=click.Choice(list(CARDS)))
+def simulated(papers: int, sheets: int, seed: int, cards: Sequence[str]) -> None:
     print(f"{'':36}{'sheets':>7}{'false':>7}{'ms':>7}{''.join(f'{name:>11}' for name in SCANNERS)}")
-    for name in CARDS:
+    for name in cards:
         form = card(name)
         scans = read_papers(form, papers, seed)
         for label, stacks in (("5 marks", False), (f"1 mark, stacks of {STACK}", True)):
@@ -167,7 +168,7 @@ def real(decks: Path) -> None:
         reader, readings = Reader([form], load_model(None)), {}
         for path in (path for deck in group for path in sorted(deck.glob("images/*"))):
             with closing(open_document(path)) as document:
-                for number in range(1, len(document.sheets()) + 1):
+                for number in range(1, len(document) + 1):
                     if isinstance(outcome := reader.read(document.page(number)), PageReading):
                         readings[f"{path.name}:{number}"] = outcome
         twins = Index(form).add(iter(readings.items()))
