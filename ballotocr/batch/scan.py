@@ -4,8 +4,8 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -53,27 +53,32 @@ def scan(options: Options, watcher: Watcher) -> tuple[Result, Result]:
     """Returns the result before this run, and after it."""
     forms = load_forms(options.layouts)
     _require_apart(options)
-    with scan_lock(options.folder), ExitStack() as stack:
+    with scan_lock(options.folder):
         if options.model and not (options.folder / DATABASE).exists():
             # A faulty model should come to light when the count is opened, and not with the first ballots.
             with closing(Pool(_setup(options, forms), 1)) as trial:
                 trial.start()
-        count = stack.enter_context(open_for_scan(options.folder, forms))
-        search = Search(known_files(count), _own_files(options, forms), DATABASE)
-        files = search.run(options.images)
-        for error in search.unlisted:
-            watcher.unlisted(error)
-        try:
+        with open_for_scan(options.folder, forms) as count, _explaining_a_full_disk(options.folder):
+            search = Search(known_files(count), _own_files(options, forms), DATABASE)
+            files = search.run(options.images)
+            for error in search.unlisted:
+                watcher.unlisted(error)
             before = write_files(count)  # the last run may have been killed before it wrote them
             if not files:
                 return before, before
             _read_files(count, files, options, watcher)
             return before, write_files(count)
-        except OSError as error:
-            if error.errno not in NO_ROOM:
-                raise
-            advice = "Nothing is lost: make room on the disk, then run it again"
-            raise BallotError(f"cannot write to {options.folder} ({error.strerror}). {advice}") from None
+
+
+@contextmanager
+def _explaining_a_full_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        advice = "Nothing is lost: make room on the disk, then run it again"
+        raise BallotError(f"cannot write to {folder} ({error.strerror}). {advice}") from None
 
 
 def _read_files(count: Count, files: list[InputFile], options: Options, watcher: Watcher) -> None:

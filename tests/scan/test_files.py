@@ -1,7 +1,9 @@
 """Files as scanners and people leave them."""
 
 import os
+import resource
 import shutil
+import struct
 import subprocess
 
 import numpy as np
@@ -137,10 +139,29 @@ def test_files_come_in_the_order_of_their_numbers_with_their_batches(tmp_path):
     ]
 
 
-def test_a_file_over_the_limit_is_refused_without_being_copied(desk, ballots):
-    os.truncate(desk.put("huge.jpg", encode(ballots[:1])), limits.MAX_IMAGE_BYTES + 1)
-    assert "larger than the limit of 500 MB" in desk.scan(status=3).stderr
-    assert not (desk.count / "originals").exists()
+def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(desk, ballots):
+    os.truncate(desk.put("bytes.jpg", encode(ballots[:1])), limits.MAX_IMAGE_BYTES + 1)
+    desk.put("pixels.pgm", b"P5 60000 60000 255 " + bytes(1000))
+    page = struct.Struct("<H" + "HHII" * 2 + "I")
+    links = (8 + page.size * number for number in range(1, limits.MAX_PAGES + 3))
+    desk.put(
+        "pages.tif", b"II*\0\x08\0\0\0" + b"".join(page.pack(2, 256, 4, 1, 9, 257, 4, 1, 9, link) for link in links)
+    )
+    (desk.images / "unreachable.jpg").symlink_to("nowhere")
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    with desk.start(preexec_fn=cap) as run:
+        run.communicate()
+    reasons = desk.reasons()
+    assert run.returncode == 3
+    assert "limit of 500 MB" in reasons["bytes.jpg"]
+    assert "limit of 120,000,000" in reasons["pixels.pgm"]
+    assert "limit of 20,000" in reasons["pages.tif"]
+    assert "cannot be opened (No such file or directory)" in reasons["unreachable.jpg"]
+    assert sum(path.stat().st_size for path in desk.count.glob("originals/*/*")) < 10**6
 
 
 @pytest.mark.skipif(not shutil.which("scanimage"), reason="needs SANE's scanimage")
