@@ -1,0 +1,1 @@
+"""Showing a layout, and why one image is read as it is."""
