@@ -13,6 +13,7 @@ from ballotocr.locate.features import Effort, Features, describe_blank
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, at_scale, box
 from ballotocr.locate.placement import Placement, mm_to_pixels
+from ballotocr.locate.thumbnail import Thumbnail
 from ballotocr.locate.tracking import Tracker
 from ballotocr.locate.zones import grown
 
@@ -37,6 +38,7 @@ class Blank:
             cv2.rectangle(strokes, (left, top, width, height), 0, cv2.FILLED)
         self._strokes = strokes
         self.tracker = Tracker(strokes, page.size)
+        self.thumbnail = Thumbnail(strokes, page.size)
         self.features = cache(self._features)
         printed = cv2.dilate(above(strokes, PRINT_DARKNESS), box(2))
         shapes = cv2.connectedComponentsWithStats(printed)[2][1:, :4] / scales

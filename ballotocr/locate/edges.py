@@ -1,6 +1,7 @@
 """Searching for each side of each cell near where the layout puts it."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -14,21 +15,39 @@ STEP_MM = 0.25  # between samples across a rule
 REACH_MM = 3.0  # a ruler's error, uneven feed and bent paper together
 REACH_SHARE = 0.42  # of the cell's size, so that the search never arrives at the next rule
 WIDEST_RULE_STEPS = 7
+HALF_STEPS = round(REACH_MM / STEP_MM) + WIDEST_RULE_STEPS // 2
+ACROSS_MM = np.arange(-HALF_STEPS, HALF_STEPS + 1, dtype=np.float32) * np.float32(STEP_MM)
 PROBES = 7  # along each side
+AT_PROBE_MM = (0.0,)
+AROUND_PROBE_MM = (-0.9, -0.45, 0.0, 0.45, 0.9)  # the darkest of these bridges the gaps of a dotted rule
 RULED_SPAN, OVAL_SPAN = 0.85, 0.3  # share of a side that is straight enough to probe
-CLEAR_CONTRAST = 0.12  # share of the paper's light that even a faint rule takes
+CLEAR_DARKNESS = 31  # of 255: what even a faint rule has
 DIMMEST_PAPER = 60  # of 255
 LEAST_SUPPORT = 0.5  # share of a side along which its rule must show
+DEPTH_MERIT = 0.5  # of a black rule over a faint one, whose merit is 1
 FAR_MM = 1.5  # a line this far from where its neighbours put it counts half, so the nearer of two wins
+ASTRAY_MM = 2.0  # and one this far is no evidence for the guess: most places in a table are as near to some line
+OUTLIER_MM = 0.5  # an offset this far from the trend counts half in fitting it
+TREND_DAMPING = 0.05 * np.eye(6)
 OVAL_SIZE_MM = 0.9  # by which an oval may be larger or smaller than its rectangle
-LEAST_FOUND = 0.9  # share of the sides; blots and low toner hide a few
+BLOT_BRIGHTNESS = 0.65  # share of the paper's
+LEAST_FOUND, LEAST_EACH_WAY = 0.9, 0.8  # shares of the sides; blots and low toner hide a few
 LEAST_SIDES = 2  # of each cell, or it may be torn off or covered
 
 
 class EdgeFit(NamedTuple):
     offsets: np.ndarray  # mm across each edge, from the layout's position to the line found
-    found: np.ndarray  # whether each edge was seen
+    found: np.ndarray  # whether each edge was seen, in step with the others
     rule_width: float  # mm, blur included
+    shift: float = 0.0  # mm: the most by which the lines, taken together, lie from the placement
+
+
+class Ridges(NamedTuple):
+    """(edge, step across it) tables."""
+
+    profiles: np.ndarray  # grey, with the edges repeated for each probe
+    depth: np.ndarray  # darkness
+    merit: np.ndarray  # 0 where there is no line
 
 
 class Edges:
@@ -36,13 +55,7 @@ class Edges:
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         index: dict[tuple[float, ...], int] = {}
-        sides = []
-        for cell in cells:
-            (x, y), (left, top, width, height) = cell.rect.centre, cell.rect
-            span = OVAL_SPAN if cell.contest.target == "oval" else RULED_SPAN
-            upright = [(edge, y, 0, height * span, width) for edge in (left, left + width)]
-            level = [(x, edge, 1, width * span, height) for edge in (top, top + height)]
-            sides.append([index.setdefault(tuple(round(v, 2) for v in side), len(index)) for side in upright + level])
+        sides = [[index.setdefault(side, len(index)) for side in _sides(cell)] for cell in cells]
         table = np.array(list(index), np.float32).reshape(-1, 5)
         self.of_cells = np.array(sides, int).reshape(-1, 4)
         self.middles = table[:, :2]
@@ -50,64 +63,102 @@ class Edges:
         self.lengths = table[:, 3]
         self._opposites = self.of_cells[[cell.contest.target == "oval" for cell in cells]].reshape(-1, 2)
         self.of_ovals = self._opposites.ravel()
-        half = round(REACH_MM / STEP_MM) + WIDEST_RULE_STEPS // 2
-        self._across = np.arange(-half, half + 1, dtype=np.float32) * np.float32(STEP_MM)
-        self._in_reach = abs(self._across) <= np.minimum(REACH_MM, REACH_SHARE * table[:, 4:])
-        normals = np.eye(2, dtype=np.float32)[self.axes]
-        along = np.linspace(-0.5, 0.5, PROBES, dtype=np.float32)[:, None, None] * normals[:, ::-1] * table[:, 3:4]
-        probes = (self.middles + along)[:, :, None] + self._across[:, None] * normals[:, None]
-        self._probes = probes.reshape(PROBES * len(table), len(self._across), 2)
+        self._in_reach = abs(ACROSS_MM) <= np.minimum(REACH_MM, REACH_SHARE * table[:, 4:])
+        self._normals = np.eye(2, dtype=np.float32)[self.axes]
+        self._axis_shares = self._normals / self._normals.sum(axis=0)
+        self._row_starts = np.arange(len(table)) * len(ACROSS_MM)
+        self._probes = cache(self._place_probes)
         # Offsets that change linearly over the page, apart for x and y. Slopes are per 100 mm.
         plane = np.column_stack([np.ones(len(table)), (self.middles - self.middles.mean(axis=0)) / 100])
-        self._trend = np.hstack([plane * normals[:, :1], plane * normals[:, 1:]])
+        self._trend = np.hstack([plane * self._normals[:, :1], plane * self._normals[:, 1:]])
 
-    def search(self, grey: np.ndarray, placement: Placement) -> EdgeFit:
-        profiles = sample(grey, placement.pixels(self._probes))
+    def nearest(self, grey: np.ndarray, placement: Placement) -> tuple[np.ndarray, np.ndarray]:
+        """The offset of the nearest line to each edge, and whether there is one."""
+        return self._nearest(self._ridges(grey, placement, AT_PROBE_MM).merit)
+
+    def search(self, grey: np.ndarray, placement: Placement, dotted: bool = False) -> EdgeFit:
+        profiles, depth, merit = self._ridges(grey, placement, AROUND_PROBE_MM if dotted else AT_PROBE_MM)
+        rough, found = self._nearest(merit)
+        trend = self._fit_trend(rough, found)
+        picks = _pick(merit, trend[:, None], FAR_MM)
+        around = depth.take((self._row_starts + picks)[:, None] + np.arange(-3, 4), mode="clip")
+        before, peak, after = around[:, 2:5].T
+        between = (after - before) / (2 * np.maximum(2 * peak - before - after, 1))
+        offsets = np.where(found, ACROSS_MM[picks] + STEP_MM * between, trend).astype(np.float32)
+        found &= abs(offsets - trend) < ASTRAY_MM
+        if not found.all():
+            found |= _blotted(profiles)
+            found[self.of_ovals] |= merit[self.of_ovals].any(axis=1)
+        width = STEP_MM * np.count_nonzero(around > peak[:, None] / 2) / len(picks)
+        return EdgeFit(offsets, found, float(width), float(abs(trend).max()))
+
+    def share_found(self, fit: EdgeFit) -> float:
+        """Of the upright sides or of the level ones, whichever is less."""
+        return float((fit.found @ self._axis_shares).min())
+
+    def fits(self, fit: EdgeFit) -> bool:
+        return bool(
+            fit.found.all()
+            or (
+                fit.found.mean() >= LEAST_FOUND
+                and self.share_found(fit) >= LEAST_EACH_WAY
+                and fit.found[self.of_cells].sum(axis=1).min() >= LEAST_SIDES
+            )
+        )
+
+    def _place_probes(self, nudges: tuple[float, ...]) -> np.ndarray:
+        """Page points, with a row for each nudge, probe and edge, and a column for each step across."""
+        along = np.reshape(nudges, (-1, 1, 1)) + np.linspace(-0.5, 0.5, PROBES)[:, None] * self.lengths
+        middles = self.middles + along[..., None].astype(np.float32) * self._normals[:, ::-1]
+        return (middles[..., None, :] + ACROSS_MM[:, None] * self._normals[:, None]).reshape(-1, len(ACROSS_MM), 2)
+
+    def _ridges(self, grey: np.ndarray, placement: Placement, nudges: tuple[float, ...]) -> Ridges:
+        profiles = sample(grey, placement.pixels(self._probes(nudges)))
+        if len(nudges) > 1:
+            profiles = profiles.reshape(len(nudges), -1, len(ACROSS_MM)).min(axis=0)
         ridges = darkness(profiles, closed(profiles, WIDEST_RULE_STEPS, 1), DIMMEST_PAPER)
         depth = _mean_of_probes(ridges)
         # Capping each probe makes a faint whole rule beat a dark stroke along part of it.
-        cap = round(255 * CLEAR_CONTRAST)
-        support = _mean_of_probes(at_most(ridges, cap)) / cap
+        support = _mean_of_probes(at_most(ridges, CLEAR_DARKNESS)) / CLEAR_DARKNESS
         peaks = (depth >= cv2.dilate(depth, box(3, 1))) & self._in_reach & (support > LEAST_SUPPORT)
-        merit = peaks * (support + depth / 512)
-        found = peaks.any(axis=1)
-        rough = self._across[self._pick(merit, np.zeros(len(merit)), 2 * FAR_MM)]
+        return Ridges(profiles, depth, peaks * (support + depth * (DEPTH_MERIT / 255)))
+
+    def _nearest(self, merit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        picks = _pick(merit, 0, 2 * FAR_MM)
+        offsets, found = ACROSS_MM[picks], merit.take(self._row_starts + picks) > 0
         if len(self._opposites):
             # Ink that fills an oval hides its outline, and a letter beside it is then the nearest line.
-            agree = found[self._opposites].all(axis=1) & (abs(np.diff(rough[self._opposites])[:, 0]) < OVAL_SIZE_MM)
+            agree = found[self._opposites].all(axis=1) & (abs(np.diff(offsets[self._opposites])[:, 0]) < OVAL_SIZE_MM)
             found[self._opposites] = agree[:, None]
-        trend = self._fit_trend(rough, found)
-        picks = self._pick(merit, trend, FAR_MM).clip(1, len(self._across) - 2)
-        rows = np.arange(len(picks))
-        before, peak, after = depth[rows, picks - 1], depth[rows, picks], depth[rows, picks + 1]
-        between = (after - before) / (2 * np.maximum(2 * peak - before - after, 1))
-        offsets = np.where(found, self._across[picks] + STEP_MM * between.clip(-0.5, 0.5), trend)
-        if not found.all():
-            found = found | self._blotted(profiles)
-            found[self.of_ovals] |= peaks[self.of_ovals].any(axis=1)
-        widths = (depth > peak[:, None] / 2)[rows[:, None], (picks[:, None] + np.arange(-3, 4)) % depth.shape[1]]
-        return EdgeFit(offsets.astype(np.float32), found, STEP_MM * float(widths.sum()) / len(rows))
-
-    def fits(self, fit: EdgeFit) -> bool:
-        return bool(fit.found.mean() >= LEAST_FOUND and fit.found[self.of_cells].sum(axis=1).min() >= LEAST_SIDES)
-
-    def _pick(self, merit: np.ndarray, expected: np.ndarray, far: float) -> np.ndarray:
-        return (merit / (1 + ((self._across - expected[:, None]) / far) ** 2)).argmax(axis=1)
+        return offsets, found
 
     def _fit_trend(self, offsets: np.ndarray, found: np.ndarray) -> np.ndarray:
         """A robust plane through the offsets, drawn gently toward none."""
-        weights, trend = found.astype(float), offsets
-        for _ in range(2):
-            weighted = self._trend.T * weights
-            trend = self._trend @ np.linalg.solve(weighted @ self._trend + 0.05 * np.eye(6), weighted @ offsets)
-            weights = found / (1 + (2 * (offsets - trend)) ** 2)
-        return trend
 
-    def _blotted(self, profiles: np.ndarray) -> np.ndarray:
-        """Sides that a filled cell hides: dark where the rule should be, with paper still in reach."""
-        mean = _mean_of_probes(profiles)
-        middle = len(self._across) // 2
-        return mean[:, middle - 2 : middle + 3].min(axis=1) < 0.65 * mean.max(axis=1)
+        def fit(weights: np.ndarray) -> np.ndarray:
+            weighted = self._trend.T * weights
+            return self._trend @ np.linalg.solve(weighted @ self._trend + TREND_DAMPING, weighted @ offsets)
+
+        return fit(found / (1 + ((offsets - fit(found)) / OUTLIER_MM) ** 2))
+
+
+def _sides(cell: Cell) -> list[tuple[float, ...]]:
+    """Left, right, top and bottom: each as its middle, its axis, the length probed and the cell's size across it."""
+    (x, y), (left, top, width, height) = cell.rect.centre, cell.rect
+    span = OVAL_SPAN if cell.contest.target == "oval" else RULED_SPAN
+    upright = [(edge, y, 0, height * span, width) for edge in (left, left + width)]
+    level = [(x, edge, 1, width * span, height) for edge in (top, top + height)]
+    return [tuple(round(value, 2) for value in side) for side in upright + level]
+
+
+def _pick(merit: np.ndarray, expected: np.ndarray | float, far: float) -> np.ndarray:
+    return (merit / (far**2 + (ACROSS_MM - expected) ** 2)).argmax(axis=1)
+
+
+def _blotted(profiles: np.ndarray) -> np.ndarray:
+    """Sides that a filled cell hides: dark where the rule should be, with paper still in reach."""
+    mean = _mean_of_probes(profiles)
+    return mean[:, HALF_STEPS - 2 : HALF_STEPS + 3].min(axis=1) < BLOT_BRIGHTNESS * mean.max(axis=1)
 
 
 def _mean_of_probes(values: np.ndarray) -> np.ndarray:

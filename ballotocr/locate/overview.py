@@ -9,6 +9,7 @@ from ballotocr.locate.pixels import box, closed, darkness, shrink
 from ballotocr.locate.placement import scaling
 
 SMALL_SIDE = 600  # pixels: about 2 a millimetre on A4, enough for solid marks
+TINY_SIDE = 300  # pixels: enough for the paper's edges
 LINE_SIDE = 1100  # pixels: enough for rules and text, even on a photo with a desk around the page
 WIDEST_RULE = 7  # pixels; anything wider is a blot or the backing
 LIGHTING_CELLS = 32  # light changes little over this share of the image
@@ -25,6 +26,10 @@ class Overview:
     @cached_property
     def small(self) -> np.ndarray:
         return shrink(self.medium, SMALL_SIDE)
+
+    @cached_property
+    def tiny(self) -> np.ndarray:
+        return shrink(self.small, TINY_SIDE)
 
     @cached_property
     def lighting(self) -> np.ndarray:

@@ -7,10 +7,13 @@ import cv2
 import numpy as np
 
 DRIFT_STEP_MM = 5.0  # paper bends and feeds unevenly over centimetres, so this grid follows it
+MOST_REMAP_ROWS = 32_766  # OpenCV's limit
 
 
 def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Points (..., 2) through a 3x3 matrix."""
+    if not points.size:
+        return points
     return cv2.perspectiveTransform(points.reshape(1, -1, 2), homography).reshape(points.shape)
 
 
@@ -39,6 +42,8 @@ def mesh(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
 
 def sample(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """The picture's values at (rows, columns, 2) positions."""
+    if len(pixels) > MOST_REMAP_ROWS:
+        return np.concatenate([sample(picture, half) for half in np.array_split(pixels, 2)])
     return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 

@@ -1,70 +1,48 @@
 """Placing a page by its solid reference marks. Points are complex numbers, so a similarity is `a * z + b`."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from math import ceil
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
-from ballotocr.locate.overview import Overview
-from ballotocr.locate.pixels import box, scaled
+from ballotocr.locate.blobs import Blobs, as_numbers, as_points, same_size
+from ballotocr.locate.correction import Correction, both_axes, design
+from ballotocr.locate.guess import CLOSE, LOOSE, PINNED, Guess
 from ballotocr.locate.placement import project
 
-SOLID_BRIGHTNESS = 0.68  # share of the paper's; low toner is still darker than this
-LEAST_FILL = 0.72  # share of its bounding rectangle that a solid mark fills, corners rounded by blur
-MOST_BLOBS = 120  # the largest are kept; bounds the pairs tried on a noisy image
-SIZE_TOLERANCE = 1.45  # ratio between a blob's side and the side expected, either way
 MATCH_MM = 5.0  # how far a mark may lie from where two others put it, with uneven feed and a ruler's error
 LEAST_SHARE = 0.6  # of the marks must be seen: a torn corner hides one or two, half a page hides more
+MOST_MARKS = 16  # a page with more is placed by this many, spread over it
 PAIRS_TRIED = 4  # of the marks furthest apart, so that one pair is whole whichever corner is torn
-
-
-class Blobs(NamedTuple):
-    centres: np.ndarray  # complex, pixels
-    sides: np.ndarray  # square root of the area, pixels
-
-
-def as_points(numbers: np.ndarray) -> np.ndarray:
-    return np.stack([numbers.real, numbers.imag], axis=-1)
-
-
-def find_blobs(overview: Overview) -> Blobs:
-    """Solid dark rectangles."""
-    small = overview.small
-    limit = cv2.resize(scaled(overview.lighting, SOLID_BRIGHTNESS), small.shape[::-1])
-    solid = cv2.compare(cv2.dilate(small, box(3)), limit, cv2.CMP_LT)
-    found = []
-    for outline in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        area = -cv2.contourArea(outline, oriented=True)  # holes run the other way round
-        if area >= 4:
-            (x, y), (width, height), _ = cv2.minAreaRect(outline)
-            if area >= LEAST_FILL * width * height:
-                # The dilation and the outline's own pixels took about this much off each side.
-                found.append((((width + 2.5) * (height + 2.5)) ** 0.5, x, y))
-    table = np.array(sorted(found, reverse=True)[:MOST_BLOBS]).reshape(-1, 3)
-    matrix = overview.to_grey(small)
-    factor, shift = matrix[0, 0], matrix[0, 2]
-    return Blobs((table[:, 1] + 1j * table[:, 2]) * factor + shift * (1 + 1j), table[:, 0] * factor)
-
-
-def same_size(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    return (found < expected * SIZE_TOLERANCE) & (expected < found * SIZE_TOLERANCE)
+MOST_GUESSES = 16  # a row of timing marks matches at every step along it
+HULL_POINTS = 12  # among which the four outermost are sought
+PINNED_MM = 1.5  # marks that place every cell to this standard error need no help from the lines
+PAPER_TOLERANCE = 0.18  # change of scale and direction between the paper and its print
 
 
 class ReferenceMarks:
-    def __init__(self, rects: Sequence[Rect]) -> None:
-        self.centres = np.array([complex(*rect.centre) for rect in rects])
-        self.sides = np.array([(rect.width * rect.height) ** 0.5 for rect in rects])
-        self.needed = ceil(LEAST_SHARE * len(rects))
-        pairs = sorted(combinations(range(len(rects)), 2), key=lambda pair: -abs(np.diff(self.centres[list(pair)])[0]))
-        self.pairs = np.array(pairs[:PAIRS_TRIED], int).reshape(-1, 2)
+    def __init__(self, rects: Sequence[Rect], extent: np.ndarray) -> None:
+        """`extent` is the corners of the area that holds the cells."""
+        centres = np.array([complex(*rect.centre) for rect in rects])
+        kept = _spread(centres)
+        self.centres = centres[kept]
+        self.points = as_points(self.centres)
+        self.sides = np.array([(rect.width * rect.height) ** 0.5 for rect in rects])[kept]
+        self.needed = ceil(LEAST_SHARE * len(kept))
+        pairs = sorted(combinations(range(len(kept)), 2), key=lambda pair: -abs(np.subtract(*self.centres[list(pair)])))
+        self._first, self._second = np.array(pairs[:PAIRS_TRIED], int).reshape(-1, 2).T
+        self._outermost = _largest_quadrilateral(self.points)
+        self._middle = extent.mean(axis=0)
+        self._extent_terms = design(*both_axes(extent, extent)[:2], self._middle)
+        self._pins = cache(self._pins_cells)
 
-    def by_similarity(self, blobs: Blobs) -> list[np.ndarray]:
-        """The homographies that show the most marks: several where the marks look the same turned."""
-        first, second = self.pairs.T
+    def by_similarity(self, blobs: Blobs, least: int | None = None) -> list[Guess]:
+        """The guesses that show the most marks: several where the marks look the same turned."""
+        first, second = self._first, self._second
         spans = (self.centres[second] - self.centres[first])[:, None, None]
         turns = (blobs.centres - blobs.centres[:, None]) / spans  # (pair, first blob, second blob)
         scales = abs(turns)
@@ -74,56 +52,101 @@ class ReferenceMarks:
         )
         turn = turns[pair, start, end, None]
         expected = blobs.centres[start, None] + turn * (self.centres - self.centres[first[pair], None])
-        return self._best(expected, abs(turn), blobs)
+        return self._best(expected, abs(turn), blobs, least or self.needed)
 
-    def by_outline(self, blobs: Blobs) -> list[np.ndarray]:
+    def by_outermost(self, blobs: Blobs) -> list[Guess]:
         """For perspective and oblong pixels: the four outermost marks on the four outermost blobs."""
-        marks, found = _largest_quadrilateral(self.centres), _largest_quadrilateral(blobs.centres)
-        if marks is None or found is None:
+        marks = self._outermost
+        if marks is None or (found := _largest_quadrilateral(as_points(blobs.centres))) is None:
             return []
         turned = [cv2.getPerspectiveTransform(marks, np.roll(found, turns, axis=0)) for turns in range(4)]
-        expected = np.array([project(matrix, as_points(self.centres)) @ [1, 1j] for matrix in turned])
-        return self._best(expected, np.full((4, 1), (cv2.contourArea(found) / cv2.contourArea(marks)) ** 0.5), blobs)
+        expected = np.array([as_numbers(project(matrix, self.points)) for matrix in turned])
+        scale = (cv2.contourArea(found) / cv2.contourArea(marks)) ** 0.5
+        return self._best(expected, np.full((4, 1), scale), blobs, max(self.needed, 4))
 
-    def shown_elsewhere(self, homography: np.ndarray, blobs: Blobs) -> bool:
-        """Whether the image has something like a mark that is not where this homography puts one."""
+    def on_paper(self, paper: np.ndarray, size: tuple[float, float], blobs: Blobs) -> list[Guess]:
+        """Guesses near `paper`, the homography that spreads the page over the whole sheet."""
+        on_page = blobs.through(np.linalg.inv(paper))
+        found = self.by_similarity(on_page) if len(self.sides) > 1 else self._by_only_mark(on_page, complex(*size) / 2)
+        return [
+            Guess(paper @ guess.homography, min(guess.looseness, CLOSE), guess.marks, project(paper, guess.blobs))
+            for guess in found
+            if abs(complex(*guess.homography[:2, 0]) - 1) < PAPER_TOLERANCE
+        ]
+
+    def anchored(self, homography: np.ndarray, blobs: Blobs) -> Guess:
+        """A guess made some other way, with the marks that it puts on blobs."""
+        on_page = blobs.through(np.linalg.inv(homography))
+        row = self._matches(self.centres[None], np.ones((1, 1)), on_page)[0]
+        return Guess(homography, CLOSE, self.points[row >= 0], as_points(blobs.centres[row[row >= 0]]))
+
+    def others(self, homography: np.ndarray, blobs: Blobs) -> Blobs:
+        """What looks like a mark but is not where this homography puts one, in the page's millimetres."""
+        places, sides = blobs.through(np.linalg.inv(homography))
+        alike = same_size(sides[:, None], self.sides).any(axis=1)
+        other = alike & (abs(places[:, None] - self.centres).min(axis=1) > MATCH_MM)
+        return Blobs(places[other], sides[other])
+
+    def _by_only_mark(self, blobs: Blobs, middle: complex) -> list[Guess]:
+        """Print is reduced about the middle of the paper, which so serves as a second mark."""
+        guesses = []
+        for blob in blobs.centres[same_size(blobs.sides, self.sides)]:
+            homography = _similarity(np.append(self.centres, middle), np.array([blob, middle]))
+            guesses.append(Guess(homography, CLOSE, self.points, as_points(blob[None])))
+        return guesses
+
+    def _matches(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs) -> np.ndarray:
+        """For (guess, mark) places, the blob at each, or -1."""
         if not len(blobs.sides):
-            return False
-        to_page = np.linalg.inv(homography)
-        places, ends = (project(to_page, as_points(blobs.centres + step)) @ [1, 1j] for step in (0, blobs.sides))
-        alike = same_size(abs(ends - places)[:, None], self.sides).any(axis=1)
-        return bool((alike & (abs(places[:, None] - self.centres).min(axis=1) > MATCH_MM)).any())
+            return np.full(expected.shape, -1)
+        places, spots = (as_points(numbers.ravel()).astype(np.float32) for numbers in (expected, blobs.centres))
+        distances, nearest = (
+            table.reshape(expected.shape) for table in cv2.batchDistance(places, spots, cv2.CV_32F, K=1)
+        )
+        seen = (distances < MATCH_MM * scales) & same_size(blobs.sides[nearest], scales * self.sides)
+        return np.where(seen, nearest, -1)
 
-    def _best(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs) -> list[np.ndarray]:
-        """Refit those of the guesses (guess, mark) that meet the most blobs."""
+    def _best(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs, least: int) -> list[Guess]:
+        """Refits those of the guesses (guess, mark) that meet the most blobs, and no fewer than `least`."""
         if not len(expected):
             return []
-        distances = abs(expected[..., None] - blobs.centres)
-        nearest = distances.argmin(axis=2)
-        seen = (distances.min(axis=2) < MATCH_MM * scales) & same_size(blobs.sides[nearest], scales * self.sides)
-        counts = seen.sum(axis=1)
-        matches = {tuple(row) for row in np.where(seen, nearest, -1)[counts == max(counts.max(), self.needed, 2)]}
-        return [_fit(self.centres[row >= 0], blobs.centres[row[row >= 0]]) for row in np.array(sorted(matches))]
+        matches = self._matches(expected, scales, blobs)
+        counts = (matches >= 0).sum(axis=1)
+        best = dict.fromkeys(map(tuple, matches[counts == max(counts.max(), least, 2)].tolist()))
+        return [self._fit(row, blobs) for row in list(best)[:MOST_GUESSES]]
+
+    def _fit(self, row: tuple[int, ...], blobs: Blobs) -> Guess:
+        seen = [mark for mark, blob in enumerate(row) if blob >= 0]
+        marks, spots = self.points[seen], blobs.centres[[row[mark] for mark in seen]]
+        similarity, pixels = _similarity(self.centres[seen], spots), as_points(spots)
+        correction = Correction.of_points(marks, project(np.linalg.inv(similarity), pixels), self._middle)
+        return Guess(similarity @ correction.matrix, PINNED if self._pins(*seen) else LOOSE, marks, pixels)
+
+    def _pins_cells(self, *seen: int) -> bool:
+        marks = self.points[list(seen)]
+        return bool(Correction.of_points(marks, marks, self._middle).doubt(self._extent_terms).max() < PINNED_MM)
 
 
-def _largest_quadrilateral(numbers: np.ndarray) -> np.ndarray | None:
-    if len(numbers) < 4:
+def _spread(centres: np.ndarray) -> list[int]:
+    """The indices of up to MOST_MARKS points, each the furthest from those before it."""
+    kept = [int(abs(centres - centres.mean()).argmax())]
+    while len(kept) < min(len(centres), MOST_MARKS):
+        kept.append(int(abs(centres[:, None] - centres[kept]).min(axis=1).argmax()))
+    return sorted(set(kept))
+
+
+def _largest_quadrilateral(points: np.ndarray) -> np.ndarray | None:
+    if len(points) < 4:
         return None
-    hull = cv2.convexHull(as_points(numbers).astype(np.float32))[:, 0]
-    return max((np.array(four) for four in combinations(hull[:12], 4)), key=cv2.contourArea, default=None)
+    hull = cv2.convexHull(points.astype(np.float32))[:, 0]
+    if len(hull) > HULL_POINTS:
+        hull = cv2.approxPolyDP(hull, cv2.arcLength(hull, True) / 200, True)[:HULL_POINTS, 0]
+    return max((np.array(four) for four in combinations(hull, 4)), key=cv2.contourArea, default=None)
 
 
-def _fit(marks: np.ndarray, blobs: np.ndarray) -> np.ndarray:
-    """The freest transform that these marks pin down: marks close together or in a line add nothing."""
-    source, target = as_points(marks).astype(np.float32), as_points(blobs).astype(np.float32)
-    area = cv2.contourArea(cv2.convexHull(source))
-    width, height = cv2.minAreaRect(source)[1]
-    if min(width, height) < 0.2 * max(width, height):
-        spread = marks - marks.mean()
-        turn = np.vdot(spread, blobs) / np.vdot(spread, spread)
-        shift = blobs.mean() - turn * marks.mean()
-        return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]])
-    if area > 0.8 * width * height and (homography := cv2.findHomography(source, target)[0]) is not None:
-        return homography
-    affine = np.linalg.lstsq(np.column_stack([source, np.ones(len(source))]), target, rcond=None)[0]
-    return np.vstack([affine.T, [0, 0, 1]])
+def _similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    middle = source.sum() / len(source)
+    spread = source - middle
+    turn = complex(np.vdot(spread, target) / (np.vdot(spread, spread) or 1))
+    shift = target.sum() / len(target) - turn * middle
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]])

@@ -5,146 +5,136 @@ Once the lines are level and upright, each axis has only a scale and a shift lef
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from ballotocr.locate.blobs import Blobs, as_points, same_size
 from ballotocr.locate.edges import Edges
-from ballotocr.locate.overview import Overview
-from ballotocr.locate.pixels import above, box
-from ballotocr.locate.placement import project
-from ballotocr.locate.rectify import rectify
-from ballotocr.locate.reference_marks import Blobs, ReferenceMarks, as_points, same_size
+from ballotocr.locate.lines import Lines
+from ballotocr.locate.paper import is_plausible_stretch
+from ballotocr.locate.reference_marks import ReferenceMarks
 
-STROKE_DARKNESS = 28  # of 255: a thin rule on a blurred photo
-SHORTEST_LINE = 0.012  # share of the image's longer side: a small box's side
-MOST_LINES = 80  # the longest in each direction
 LINE_MM, MARK_MM = 1.8, 3.5  # how far a line or a mark may lie from its place; marks are further from the lines
 PAGE_SHARE = (0.3, 1.5)  # the page's longer side over the image's
-MOST_STRETCH = 1.3  # between the axes: a tilted camera
-FAX_STRETCH = 2.0
 LEAST_SUPPORT = 0.8  # share of the layout's lines
-MOST_AXIS_FITS = 40
+MOST_PAIRINGS = 40_000  # of a fit for x with a fit for y
 MOST_EDGES = 80  # sampled to rank a guess
-MOST_GUESSES = 12
+SCREENING_POINTS, SCREENING_SUPPORT = 10, 0.7  # a few of them rule out most guesses cheaply
+MOST_GUESSES = 16
 SAME_GUESS_MM = 4.0
-
-
-class Lines(NamedTuple):
-    """The straight lines of an image, in a frame where they are level and upright."""
-
-    to_image: np.ndarray
-    positions: list[np.ndarray]  # x of the upright lines, y of the level ones
-    masks: np.ndarray  # (axis, y, x) near such a line
-    side: int  # the image's longer side in this frame
+NO_BLOBS = Blobs(np.empty(0, complex), np.empty(0))
 
 
 class AxisFits(NamedTuple):
     scales: np.ndarray
     shifts: np.ndarray
 
+    def take(self, which: np.ndarray | slice) -> "AxisFits":
+        return AxisFits(self.scales[which], self.shifts[which])
 
-def find_lines(overview: Overview) -> Lines | None:
-    strokes = above(overview.strokes, STROKE_DARKNESS)
-    if not (rectified := rectify(strokes)):
-        return None
-    homography, size = rectified
-    level = cv2.warpPerspective(strokes, homography, size, flags=cv2.INTER_NEAREST)
-    side = max(strokes.shape)
-    length = max(round(SHORTEST_LINE * side), 3)
-    positions, masks = [], []
-    for axis, (along, across) in enumerate([(box(1, length), box(2, 1)), (box(length, 1), box(1, 2))]):
-        lines = cv2.morphologyEx(cv2.dilate(level, across), cv2.MORPH_OPEN, along)
-        positions.append(_peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32F).reshape(-1, 1)))
-        masks.append(cv2.dilate(lines, box(side // 110 + 1)))
-    return Lines(overview.to_grey(strokes) @ np.linalg.inv(homography), positions, np.array(masks), side)
+    def place(self, positions: np.ndarray) -> np.ndarray:
+        """(fit, position) pixels."""
+        return self.scales[:, None] * positions + self.shifts[:, None]
 
 
-def _peaks(lengths: np.ndarray) -> np.ndarray:
-    """Where, in order, a column of line lengths is greatest."""
-    smooth = cv2.GaussianBlur(lengths, (1, 7), 0)
-    peaks = np.flatnonzero((smooth == cv2.dilate(smooth, box(1, 7))) & (smooth > 0))
-    return np.sort(peaks[np.argsort(-smooth[peaks, 0])[:MOST_LINES]]) - 0.5  # the lines were thickened on one side
+class Table:
+    """The lines that a side's cells lie between."""
 
+    def __init__(self, edges: Edges, size: tuple[float, float]) -> None:
+        self._page_side = max(size)
+        self._positions = [np.unique(edges.middles[edges.axes == axis, axis].round(1)) for axis in (0, 1)]
+        chosen = np.random.default_rng(0).permutation(len(edges.axes))[:MOST_EDGES]
+        # Two points on each edge, which a letter seldom covers both of.
+        apart = np.eye(2)[1 - edges.axes[chosen]] * edges.lengths[chosen, None] / 3
+        self._points = np.vstack([edges.middles[chosen] + sign * apart for sign in (-1, 1)])
+        self._axes = np.tile(edges.axes[chosen], 2)
+        self._ends = np.array([self._points.min(axis=0), self._points.max(axis=0)])
 
-def by_table(
-    lines: Lines, edges: Edges, page_side: float, marks: ReferenceMarks | None, blobs: Blobs
-) -> list[np.ndarray]:
-    """Distinct homographies that put the layout's lines on the image's, and its marks if given on blobs."""
-    if min(map(len, lines.positions)) < 2 or (marks and not len(blobs.sides)):
-        return []
-    spots = project(np.linalg.inv(lines.to_image), as_points(blobs.centres)) if marks else np.empty((0, 2))
-    centres = as_points(marks.centres) if marks else np.empty((0, 2))
-    scales = np.array(PAGE_SHARE) * lines.side / page_side
-    step = len(edges.axes) // MOST_EDGES + 1
-    # Two points on each, which a letter seldom covers both of.
-    apart = np.eye(2)[1 - edges.axes[::step]] * edges.lengths[::step, None] / 3
-    middles, axes = (
-        np.vstack([edges.middles[::step] + sign * apart for sign in (-1, 1)]),
-        np.tile(edges.axes[::step], 2),
-    )
-    guesses, ranks = [], []
-    for onto in ((0, 1), (1, 0)):  # which of the frame's axes the page's x and y lie along
-        x, y = (
-            _fit_axis(
-                (np.unique(edges.middles[edges.axes == axis, axis].round(1)), centres[:, axis]),
-                (lines.positions[other], spots[:, other]),
-                scales,
-            )
-            for axis, other in enumerate(onto)
+    def match(self, lines: Lines, marks: ReferenceMarks | None = None, blobs: Blobs = NO_BLOBS) -> list[np.ndarray]:
+        """Distinct homographies that put the layout's lines on the image's, and its marks if given on blobs."""
+        if min(map(len, lines.positions)) < 2:
+            return []
+        blobs = blobs.through(np.linalg.inv(lines.to_image))
+        guesses, support = map(
+            np.concatenate, zip(*(self._laid(lines, onto, marks, blobs) for onto in ((0, 1), (1, 0))), strict=True)
         )
-        ratios = x.scales[:, None] / y.scales * (1 if onto[0] == 0 else -1)  # negative for a mirror image
-        stretch = abs(np.log(abs(ratios)))
-        plausible = (stretch < np.log(MOST_STRETCH)) | (abs(stretch - np.log(FAX_STRETCH)) < 0.1)
-        i, j = np.nonzero((ratios > 0) & plausible)
-        affine = np.zeros((len(i), 3, 3))
-        affine[:, onto[0], 0], affine[:, onto[0], 2] = x.scales[i], x.shifts[i]
-        affine[:, onto[1], 1], affine[:, onto[1], 2] = y.scales[j], y.shifts[j]
-        affine[:, 2, 2] = 1
+        return [lines.to_image @ guess for guess in self._distinct(guesses[np.argsort(-support, kind="stable")])]
+
+    def _laid(
+        self, lines: Lines, onto: tuple[int, int], marks: ReferenceMarks | None, blobs: Blobs
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The guesses with the page's x and y along these axes of the frame, and the share of lines that each meets."""
+        spots = as_points(blobs.centres)[:, onto]
+        scales = np.array(PAGE_SHARE) * lines.side / self._page_side
+        fits = [
+            _fit_axis(
+                self._positions[axis],
+                lines.positions[onto[axis]],
+                scales,
+                marks and marks.points[:, axis],
+                spots[:, axis],
+            )
+            for axis in (0, 1)
+        ]
+        x, y = _paired(*fits, 1 if onto[0] == 0 else -1)
         if marks:
-            scale = abs(x.scales[i] * y.scales[j])[:, None, None] ** 0.5
-            near = np.linalg.norm(_apply(affine, centres)[:, :, None] - spots, axis=3) < MARK_MM * scale
-            sides = blobs.sides / abs(np.linalg.det(lines.to_image[:2, :2] / lines.to_image[2, 2])) ** 0.5
-            seen = (near & same_size(sides, scale * marks.sides[:, None])).any(axis=2).sum(axis=1)
-            affine = affine[seen >= marks.needed]
-        pixels = _apply(affine, middles).round().astype(int).clip(0, np.array(lines.masks.shape[:0:-1]) - 1)
-        ranks.append((lines.masks[np.array(onto)[axes], pixels[..., 1], pixels[..., 0]] > 0).mean(axis=1))
-        guesses.append(affine)
-    support = np.concatenate(ranks)
-    order = np.argsort(-support, kind="stable")[: np.count_nonzero(support >= LEAST_SUPPORT)]
-    return [lines.to_image @ guess for guess in _distinct(np.concatenate(guesses)[order], middles)]
+            keep = _marks_seen(x, y, marks, spots, blobs.sides) >= marks.needed
+            x, y = x.take(keep), y.take(keep)
+        for count, least in ((SCREENING_POINTS, SCREENING_SUPPORT), (None, LEAST_SUPPORT)):
+            support = self._support(lines, onto, x, y, slice(count))
+            keep = support >= least
+            x, y, support = x.take(keep), y.take(keep), support[keep]
+        affine = np.zeros((len(support), 3, 3))
+        affine[:, onto[0], 0], affine[:, onto[0], 2] = x
+        affine[:, onto[1], 1], affine[:, onto[1], 2] = y
+        affine[:, 2, 2] = 1
+        return affine, support
 
+    def _support(self, lines: Lines, onto: tuple[int, int], x: AxisFits, y: AxisFits, which: slice) -> np.ndarray:
+        points, axes = self._points[which], np.take(onto, self._axes[which])
+        places = [fits.place(points[:, axis]).round().astype(np.intp) for axis, fits in enumerate((x, y))]
+        pixels = np.ravel_multi_index((axes, places[onto[1]], places[onto[0]]), lines.masks.shape, mode="clip")
+        return (lines.masks.take(pixels) > 0).mean(axis=1)
 
-def _apply(affine: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return points @ affine[:, :2, :2].mT + affine[:, None, :2, 2]
+    def _distinct(self, guesses: np.ndarray) -> list[np.ndarray]:
+        """The first of each group of guesses that put the cells in the same place."""
+        kept: list[np.ndarray] = []
+        places = self._ends @ guesses[:, :2, :2].mT + guesses[:, None, :2, 2]
+        while len(guesses) and len(kept) < MOST_GUESSES:
+            kept.append(guesses[0])
+            apart = abs(places - places[0]).max(axis=(1, 2)) > SAME_GUESS_MM * abs(guesses[0, :2, :2]).max()
+            guesses, places = guesses[apart], places[apart]
+        return kept
 
 
 def _fit_axis(
-    wanted: tuple[np.ndarray, np.ndarray], seen: tuple[np.ndarray, np.ndarray], scales: np.ndarray
+    wanted: np.ndarray, seen: np.ndarray, scales: np.ndarray, marks: np.ndarray | None, spots: np.ndarray
 ) -> AxisFits:
-    """Scales and shifts, best first, that put the wanted (lines, marks) on those seen along one axis."""
-    everything = np.concatenate(wanted)
-    ends = everything.argmin(), everything.argmax()
-    first, last = (seen[int(end >= len(wanted[0]))] for end in ends)
+    """Scales and shifts, best first, that put the wanted lines on those seen, from the outermost line or mark."""
+    everything = wanted if marks is None else np.append(wanted, marks)
+    first, last = (spots if end >= len(wanted) else seen for end in (everything.argmin(), everything.argmax()))
     scale = (last - first[:, None]) / np.ptp(everything)
     i, j = np.nonzero((abs(scale) > scales[0]) & (abs(scale) < scales[1]))
-    scale = scale[i, j]
-    shift = first[i] - scale * everything.min()
-    pixels = scale[:, None] * wanted[0] + shift[:, None]
-    after = np.searchsorted(seen[0], pixels).clip(1, len(seen[0]) - 1)
-    misses = np.minimum(abs(seen[0][after] - pixels), abs(seen[0][after - 1] - pixels)) / abs(scale)[:, None]
+    fits = AxisFits(scale[i, j], first[i] - scale[i, j] * everything.min())
+    pixels = fits.place(wanted)
+    nearest = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, pixels)]
+    misses = abs((nearest - pixels) / fits.scales[:, None])
     good = np.flatnonzero((misses < LINE_MM).mean(axis=1) >= LEAST_SUPPORT)
-    # Two lines fit any scale, so nothing ranks their fits and all are kept.
-    most = MOST_AXIS_FITS if len(everything) > 4 else None
-    best = good[np.argsort(misses[good].clip(0, LINE_MM).mean(axis=1), kind="stable")[:most]]
-    return AxisFits(scale[best], shift[best])
+    return fits.take(good[np.argsort(misses[good].clip(0, LINE_MM).mean(axis=1), kind="stable")])
 
 
-def _distinct(guesses: np.ndarray, points: np.ndarray) -> list[np.ndarray]:
-    """The first of each group of guesses that put the points in the same places."""
-    kept: list[np.ndarray] = []
-    places = _apply(guesses, np.array([points.min(axis=0), points.max(axis=0)]))
-    while len(guesses) and len(kept) < MOST_GUESSES:
-        kept.append(guesses[0])
-        apart = abs(places - places[0]).max(axis=(1, 2)) > SAME_GUESS_MM * abs(guesses[0, :2, :2]).max()
-        guesses, places = guesses[apart], places[apart]
-    return kept
+def _paired(x: AxisFits, y: AxisFits, handedness: int) -> tuple[AxisFits, AxisFits]:
+    """The pairs of fits that neither mirror the page nor stretch it more than a camera or a fax does."""
+    while len(x.scales) * len(y.scales) > 10 * MOST_PAIRINGS:
+        most = max(len(x.scales), len(y.scales)) * 3 // 4
+        x, y = x.take(slice(most)), y.take(slice(most))
+    i, j = np.nonzero(is_plausible_stretch(handedness * x.scales[:, None] / y.scales))
+    return x.take(i[:MOST_PAIRINGS]), y.take(j[:MOST_PAIRINGS])
+
+
+def _marks_seen(x: AxisFits, y: AxisFits, marks: ReferenceMarks, spots: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    scale = abs(x.scales * y.scales)[:, None] ** 0.5
+    across, down = x.place(marks.points[:, 0]), y.place(marks.points[:, 1])
+    seen = np.zeros(across.shape, bool)
+    for (left, top), side in zip(spots, sides, strict=True):
+        seen |= (np.hypot(across - left, down - top) < MARK_MM * scale) & same_size(side, scale * marks.sides)
+    return seen.sum(axis=1)

@@ -3,12 +3,16 @@
 import cv2
 import numpy as np
 
+from ballotocr.locate.correction import Correction
+from ballotocr.locate.guess import Guess
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import scaled
 from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, mesh, mm_to_pixels, project
 
 SCALE = 2.0  # pixels a millimetre
-MOST_POINTS = 160
+LEAST_POINTS, MOST_POINTS = 8, 160
+MOST_ROUNDS = 3
+TOLERANCES_MM = (5.0, 2.5, 1.5)  # narrowing, so that points which followed the wrong letter drop out
 POINT_SPACING_MM = 7.0
 WINDOW = (15, 15)  # pixels: a few letters
 PYRAMID_LEVELS = 2  # reaches about 8 mm
@@ -41,19 +45,20 @@ class Tracker:
     @property
     def usable(self) -> bool:
         """Whether the blank has enough print to follow."""
-        return len(self._pixels) >= 8
+        return len(self._pixels) >= LEAST_POINTS
 
-    def follow(self, overview: Overview, placement: Placement) -> Placement | None:
+    def follow(self, overview: Overview, placement: Placement, guess: Guess) -> Placement | None:
         """The placement corrected, or None where the print is not there."""
         if not self.usable:
             return placement
-        for _ in range(3):
+        for _ in range(MOST_ROUNDS):
             moved, alike = self._track(overview, placement)
-            if alike.sum() < 8:
+            if alike.sum() < LEAST_POINTS:
                 return None
-            correction = cv2.findHomography(self._points[alike], moved[alike], cv2.RANSAC, MOST_BEND_MM, maxIters=60)[0]
-            if correction is None:
-                return None
+            # The marks hold the fit where there is no print to follow.
+            points = np.vstack([self._points[alike], guess.marks])
+            places = np.vstack([moved[alike], guess.marks_as_seen(placement.homography)])
+            correction = Correction.of_points(points, places, placement.centre).robust(*TOLERANCES_MM).matrix
             placement = Placement(placement.homography @ correction, placement.centre)
             if abs(project(correction, self._points) - self._points).max() < SETTLED_MM:
                 break

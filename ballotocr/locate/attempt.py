@@ -1,0 +1,93 @@
+"""Testing whether a guess has found a side."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ballotocr.locate import refusals
+from ballotocr.locate.edges import EdgeFit, Edges
+from ballotocr.locate.guess import PINNED, Guess, grow
+from ballotocr.locate.picture import Picture, View
+from ballotocr.locate.placement import Placement, project
+from ballotocr.locate.side import NO_EDGES, Location, Side
+
+LEAST_SCALE = 2.4  # pixels a millimetre: at 60 dpi a fine pen fades into the paper
+MOST_OFF_IMAGE = 0.02  # share of the image's side by which a guess may put cells beyond it
+SETTLED_MM = 1.2  # lines that lie further from the guess, taken together, are used to refit it
+MOST_MARK_MISS_MM = 3.0  # lines that pull the page so far from a mark are other lines, such as those a row along
+DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
+
+
+class Attempt(NamedTuple):
+    location: Location
+    marks_seen: int
+    objection: str | None  # one of the refusals
+
+
+def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
+    """Follows the print or the lines from a guess. None where the side is plainly not there."""
+    grey = picture.overview.grey
+    placement: Placement | None = Placement(guess.homography, side.centre)
+    if placement and side.blank and _shows_cells(side, placement, grey):
+        placement = side.blank.tracker.follow(picture.overview, placement, guess)
+    if not (placement and _shows_cells(side, placement, grey)):
+        return None
+    location = _with_lines(side, picture, placement)
+    if (
+        side.edges
+        and guess.looseness != PINNED
+        and placement.drift is None
+        and not _is_settled(side.edges, location.fit)
+    ):
+        placement = Placement(grow(guess, side.edges, grey, side.centre), side.centre)
+        misses = abs(guess.marks_as_seen(placement.homography) - guess.marks)
+        if misses.max(initial=0) > MOST_MARK_MISS_MM or not _shows_cells(side, placement, grey):
+            return None
+        location = _with_lines(side, picture, placement)
+    objection = _objection(location)
+    if side.survey and not objection:
+        comparison = side.survey.compare(location.view.grey, location.view.placement)
+        location = location._replace(comparison=comparison)
+        objection = None if comparison.wording.same else refusals.PRINT_DIFFERS
+    return Attempt(location, len(guess.marks), objection)
+
+
+def _shows_cells(side: Side, placement: Placement, grey: np.ndarray) -> bool:
+    """Whether all the cells are on the image, and not mirrored."""
+    points = [complex(x, y) for x, y in project(placement.homography, side.extent).tolist()]
+    steps = [points[index] - points[index - 1] for index in range(4)]
+    clockwise = all((steps[index] * steps[index - 1].conjugate()).imag > 0 for index in range(4))
+    height, width = grey.shape
+    slack = MOST_OFF_IMAGE * max(height, width)
+    return clockwise and all(-slack < z.real < width + slack and -slack < z.imag < height + slack for z in points)
+
+
+def _with_lines(side: Side, picture: Picture, placement: Placement) -> Location:
+    view = picture.view(placement, side.scale)
+    fit = _search(side.edges, view) if side.edges else NO_EDGES
+    if side.edges and side.blank:  # the print around an oval places it better than its own inked outline does
+        fit.offsets[side.edges.of_ovals] = side.blank_fit.offsets[side.edges.of_ovals]
+    return Location(side, placement.homography, view, fit, None)
+
+
+def _search(edges: Edges, view: View) -> EdgeFit:
+    fit = edges.search(view.grey, view.placement)
+    if edges.fits(fit) or len(edges.of_ovals) or edges.share_found(fit) < DOTTED_SHARE:
+        return fit
+    dotted = edges.search(view.grey, view.placement, dotted=True)
+    return dotted if edges.fits(dotted) else fit
+
+
+def _is_settled(edges: Edges, fit: EdgeFit) -> bool:
+    return fit.shift < SETTLED_MM and edges.fits(fit)
+
+
+def _objection(location: Location) -> str | None:
+    side, view = location.side, location.view
+    if side.edges and not side.edges.fits(location.fit):
+        return refusals.LINES_DO_NOT_FIT
+    if view.placement.pixels_per_mm < LEAST_SCALE:
+        return refusals.TOO_COARSE
+    if side.code and not side.code.matches(view.grey, view.placement):
+        return refusals.CODE_DIFFERS
+    return None

@@ -1,0 +1,92 @@
+"""Choosing among the sides and places that fit an image. A choice that is not clear is refused."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ballotocr.locate import refusals
+from ballotocr.locate.attempt import Attempt
+from ballotocr.locate.paper import Outline
+from ballotocr.locate.placement import project
+from ballotocr.locate.refusals import RefusalError
+from ballotocr.locate.side import Location
+
+SAME_PLACE_MM = 3.5  # two guesses this close found the same lines
+CLEAR_LEAD = 2  # more edges found than any rival
+MISSING_EDGE, MISSING_MARK = 2, 1  # what each counts against a guess, in edges found
+CLEAR_MISMATCH_MM2 = 0.6  # less print unlike the blank than any rival: about one letter
+NEARLY_FOUND = 0.75  # share of the edges: a damaged sheet shows so many where it truly lies
+CLEAR_MISFIT_MM = 3.5  # better placed on the paper than any rival
+MOST_MISFIT_MM, MOST_RIVALLED_MISFIT_MM = 14.0, 6.0
+
+
+def choose(attempts: Sequence[Attempt]) -> Location | None:
+    """None if every attempt met an objection."""
+    passed = _distinct([tried for tried in attempts if not tried.objection])
+    if not passed:
+        return None
+    if all(tried.location.comparison for tried in passed):
+        return (
+            passed[0].location
+            if len(passed) == 1
+            else _clear_best(passed, [-_mismatch(tried.location) / CLEAR_MISMATCH_MM2 for tried in passed])
+        )
+    # A damaged sheet may fail as itself and still pass as a side that has only some of its cells.
+    rivals = _distinct([*passed, *(tried for tried in attempts if tried.objection == refusals.LINES_DO_NOT_FIT)])
+    if len(rivals) == 1:
+        return passed[0].location
+    return _clear_best(rivals, [_evidence(tried) / CLEAR_LEAD for tried in rivals])
+
+
+def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Attempt]:
+    """With no marks, a regular table also fits a row along or upside down. The paper's edges may rule those out."""
+    likely = _distinct(
+        sorted(
+            (tried for tried in attempts if tried.location.fit.found.mean() > NEARLY_FOUND),
+            key=lambda tried: bool(tried.objection),
+        )
+    )
+    if not likely or all(tried.location.comparison for tried in likely):
+        return attempts
+    misfits = [outline.misfit(tried.location.rough, tried.location.side.page.size) for tried in likely]
+    best = min(misfits)
+    if best > MOST_RIVALLED_MISFIT_MM:  # the print is not where it should be, so the paper says little
+        return likely if best < MOST_MISFIT_MM else []
+    return [tried for tried, misfit in zip(likely, misfits, strict=True) if misfit < best + CLEAR_MISFIT_MM]
+
+
+def _distinct(attempts: Sequence[Attempt]) -> list[Attempt]:
+    kept: list[Attempt] = []
+    for tried in attempts:
+        if not any(_same(tried.location, other.location) for other in kept):
+            kept.append(tried)
+    return kept
+
+
+def _same(first: Location, second: Location) -> bool:
+    if first.side is not second.side:
+        return False
+    extent = first.side.extent
+    return bool(abs(project(np.linalg.inv(first.rough) @ second.rough, extent) - extent).max() < SAME_PLACE_MM)
+
+
+def _evidence(tried: Attempt) -> int:
+    found, marks = tried.location.fit.found, tried.location.side.marks
+    lost_marks = len(marks.sides) - tried.marks_seen if marks else 0
+    by_marks = CLEAR_LEAD * (tried.marks_seen - MISSING_MARK * lost_marks)
+    return int(found.sum() - MISSING_EDGE * (~found).sum()) + by_marks
+
+
+def _mismatch(location: Location) -> float:
+    survey, comparison = location.side.survey, location.comparison
+    return survey.mismatch(comparison) if survey and comparison else np.inf
+
+
+def _clear_best(attempts: Sequence[Attempt], merits: Sequence[float]) -> Location:
+    """The attempt whose merit leads by 1 or more."""
+    second, best = np.argsort(merits)[-2:]
+    if objection := attempts[best].objection:
+        raise RefusalError(objection)
+    if merits[best] - merits[second] < 1:
+        raise RefusalError(refusals.AMBIGUOUS)
+    return attempts[best].location

@@ -1,0 +1,53 @@
+"""A guess at where a side lies, and its improvement from the lines found."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ballotocr.locate.correction import Correction, both_axes, design
+from ballotocr.locate.edges import Edges
+from ballotocr.locate.placement import Placement, project
+
+PINNED, CLOSE, LOOSE = 0.0, 0.2, 1.0  # a guess's looseness: see Correction
+NO_POINTS = np.empty((0, 2))
+TRUSTED_MM = 1.5  # the standard error at which the nearest line is still the right one
+LEAST_NEW_EDGES = 4  # trusted in each round, however doubtful
+MOST_ROUNDS = 12
+LINE_TOLERANCES_MM = (2.0, 1.0)
+
+
+class Guess(NamedTuple):
+    homography: np.ndarray  # from the page's millimetres to the overview's pixels
+    looseness: float
+    marks: np.ndarray = NO_POINTS  # the centres of the reference marks that were seen, mm
+    blobs: np.ndarray = NO_POINTS  # and where they were seen, pixels
+
+    def marks_as_seen(self, homography: np.ndarray) -> np.ndarray:
+        """Where the marks were seen on a page placed so, mm."""
+        return project(np.linalg.inv(homography), self.blobs)
+
+
+def grow(guess: Guess, edges: Edges, grey: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """The homography refitted to the lines, from those nearest the marks outward.
+
+    A line is used only once the fit so far says closely where it is. Far from the marks, the nearest line to a
+    rough guess may belong to the next row.
+    """
+    homography = guess.homography
+    terms = design(edges.middles, edges.axes, centre)
+    trusted = found = np.zeros(len(terms), bool)
+    offsets = np.zeros(len(terms))
+    for _ in range(MOST_ROUNDS):
+        used = trusted & found
+        lines = edges.middles[used], edges.axes[used], offsets[used]
+        points, axes, moves = map(
+            np.concatenate, zip(both_axes(guess.marks, guess.marks_as_seen(homography)), lines, strict=True)
+        )
+        correction = Correction(points, axes, moves, centre, guess.looseness).robust(*LINE_TOLERANCES_MM)
+        homography = homography @ correction.matrix
+        if trusted.all():
+            break
+        doubt = correction.doubt(terms)
+        trusted = trusted | (doubt <= max(TRUSTED_MM, np.sort(doubt[~trusted])[:LEAST_NEW_EDGES][-1]))
+        offsets, found = edges.nearest(grey, Placement(homography, centre))
+    return homography

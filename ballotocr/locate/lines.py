@@ -1,0 +1,75 @@
+"""An image's straight lines, in a frame where they are level and upright."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.pixels import above, box
+from ballotocr.locate.placement import corners, project
+from ballotocr.locate.rectify import main_direction, rectifying
+
+STROKE_DARKNESS = 18  # of 255: a thin rule on a blurred photo
+SHORTEST_LINE = 0.014  # share of the image's longer side: a small box's side, and more than a letter
+SHORTEST_SEGMENT = 0.02  # share of the same: enough to show a direction
+THICKEST_SEGMENT = 0.008  # and a line of text is thicker than this
+NEAR = 0.005  # share of the same: how far a guess may put a line from its place
+MOST_LINES = 80  # the longest in each direction
+
+
+class Lines(NamedTuple):
+    to_image: np.ndarray
+    positions: list[np.ndarray]  # x of the upright lines, y of the level ones
+    masks: np.ndarray  # (axis, y, x): over 0 near such a line
+    side: int  # the image's longer side in this frame
+
+
+def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> Lines | None:
+    """`strokes` is a darkness picture, and `known` (n, end, 2) segments of the image that run with the lines."""
+    side = max(strokes.shape)
+    turn, size = _framed(_turning(-main_direction(strokes)), strokes.shape)
+    turned = above(cv2.warpAffine(strokes, turn[:2], size), STROKE_DARKNESS)
+    length = max(round(SHORTEST_LINE * side), 3) | 1
+    runs = [cv2.morphologyEx(turned, cv2.MORPH_OPEN, along) for along in (box(1, length), box(length, 1))]
+    segments = [*(_segments(run, side) for run in runs), project(turn @ np.linalg.inv(to_image), known)]
+    homography, size = _framed(rectifying(np.concatenate(segments), turned.shape), turned.shape)
+    if not side / 4 < max(size) < 3 * side:  # a wilder perspective is a wrong fit
+        return None
+    both = cv2.warpPerspective((runs[0] & 1) | (runs[1] & 2), homography, size, flags=cv2.INTER_NEAREST)
+    straight = both & 1, both & 2
+    positions = [
+        _peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)) for axis, lines in enumerate(straight)
+    ]
+    masks = np.array([cv2.dilate(lines, box(2 * round(NEAR * side) + 1)) for lines in straight])
+    return Lines(to_image @ np.linalg.inv(homography @ turn), positions, masks, side)
+
+
+def _turning(angle: float) -> np.ndarray:
+    return np.array([[np.cos(angle), -np.sin(angle), 0], [np.sin(angle), np.cos(angle), 0], [0, 0, 1]])
+
+
+def _framed(matrix: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, tuple[int, int]]:
+    """The matrix shifted so that a picture of this shape starts at the origin, and the size that then holds it."""
+    left, top, width, height = cv2.boundingRect(project(matrix, corners(0, 0, shape[1], shape[0])))
+    return np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ matrix, (width, height)
+
+
+def _segments(runs: np.ndarray, side: int) -> np.ndarray:
+    """(segment, end, 2): the straight line through each long thin run."""
+    fits = []
+    for outline in cv2.findContours(runs, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        length = len(outline) / 2
+        if length > SHORTEST_SEGMENT * side and cv2.contourArea(outline) < THICKEST_SEGMENT * side * length:
+            fits.append([*cv2.fitLine(outline, cv2.DIST_L2, 0, 0, 0).ravel().tolist(), length])
+    table = np.array(fits).reshape(-1, 5)
+    middles, halves = table[:, 2:4], table[:, :2] * table[:, 4:] / 2
+    return np.stack([middles - halves, middles + halves], axis=1)
+
+
+def _peaks(lengths: np.ndarray) -> np.ndarray:
+    """Where, in order, a profile of line lengths is greatest."""
+    smooth = cv2.GaussianBlur(lengths.reshape(-1, 1).astype(np.float32), (1, 5), 0).ravel()
+    peaks = 1 + np.flatnonzero((smooth[1:-1] > smooth[:-2]) & (smooth[1:-1] >= smooth[2:]))
+    peaks = np.sort(peaks[np.argsort(-smooth[peaks])[:MOST_LINES]])
+    before, peak, after = smooth[peaks - 1], smooth[peaks], smooth[peaks + 1]
+    return peaks + (after - before) / (2 * (2 * peak - before - after))

@@ -1,0 +1,142 @@
+"""Ways to guess where a side lies on one image. What they measure is shared between the sides."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.blobs import Blobs, find_blobs
+from ballotocr.locate.features import QUICK, THOROUGH, Effort, Features, by_features, describe_image
+from ballotocr.locate.guess import CLOSE, PINNED, Guess
+from ballotocr.locate.lines import Lines, find_lines
+from ballotocr.locate.overview import Overview
+from ballotocr.locate.paper import Outline, find_outline
+from ballotocr.locate.placement import corners, project
+from ballotocr.locate.side import Side
+
+FILLING_SHARE = 0.88  # of the image: a page that covers so much has no desk or backing around it
+MOST_LOST_MARKS = 2  # a page that has lost more is not a whole page
+NO_SEGMENTS = np.empty((0, 2, 2))
+
+
+class Clues:
+    """What is measured on an image, each when it is first needed."""
+
+    def __init__(self, overview: Overview) -> None:
+        self.overview = overview
+        self._features: dict[Effort, Features] = {}
+
+    @cached_property
+    def blobs(self) -> Blobs:
+        return find_blobs(self.overview)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return find_outline(self.overview)
+
+    @cached_property
+    def coarse_lines(self) -> Lines | None:
+        strokes = self.overview.small_strokes
+        return find_lines(strokes, self.overview.to_grey(strokes), NO_SEGMENTS)
+
+    @cached_property
+    def fine_lines(self) -> Lines | None:
+        strokes = self.overview.strokes
+        return find_lines(strokes, self.overview.to_grey(strokes), self.outline.sides)
+
+    def features(self, effort: Effort) -> Features:
+        if effort not in self._features:
+            self._features[effort] = describe_image(self.overview, effort)
+        return self._features[effort]
+
+
+def by_marks_on_a_scan(clues: Clues, side: Side) -> list[Guess]:
+    """Two or three marks show no perspective, so with a desk in view the paper's edges are tried first."""
+    page, least = corners(0, 0, *side.page.size), FILLING_SHARE * clues.overview.grey.size
+    return [
+        guess
+        for guess in by_marks(clues, side)
+        if guess.looseness == PINNED or cv2.contourArea(project(guess.homography, page)) > least
+    ]
+
+
+def by_marks(clues: Clues, side: Side) -> list[Guess]:
+    return side.marks.by_similarity(clues.blobs) if side.marks and len(side.marks.sides) > 1 else []
+
+
+def by_corner_marks(clues: Clues, side: Side) -> list[Guess]:
+    return side.marks.by_outermost(clues.blobs) if side.marks else []
+
+
+def by_paper_and_marks(clues: Clues, side: Side) -> list[Guess]:
+    if not side.marks or (len(side.marks.sides) == 1 and side.table):
+        return []
+    size = side.page.size
+    return [
+        guess for paper in clues.outline.spreadings(size) for guess in side.marks.on_paper(paper, size, clues.blobs)
+    ]
+
+
+def by_paper_and_blank(clues: Clues, side: Side) -> list[Guess]:
+    if not side.blank:
+        return []
+    papers = clues.outline.spreadings(side.page.size)
+    return [_guess(clues, side, homography) for homography in side.blank.thumbnail.match(clues.overview, papers)]
+
+
+def by_blank(clues: Clues, side: Side, effort: Effort = QUICK) -> list[Guess]:
+    if not side.blank:
+        return []
+    pixel = max(clues.overview.grey.shape) / effort.side
+    found = by_features(side.blank.features(effort), clues.features(effort), pixel)
+    return [_guess(clues, side, homography) for homography in found]
+
+
+def by_blank_thoroughly(clues: Clues, side: Side) -> list[Guess]:
+    return by_blank(clues, side, THOROUGH)
+
+
+def by_table_and_marks(clues: Clues, side: Side, fine: bool = False) -> list[Guess]:
+    if not (side.table and side.marks and len(clues.blobs.sides) >= side.marks.needed):
+        return []
+    lines = clues.fine_lines if fine else clues.coarse_lines
+    found = side.table.match(lines, side.marks, clues.blobs) if lines else []
+    return [_guess(clues, side, homography) for homography in found]
+
+
+def by_table_and_marks_finely(clues: Clues, side: Side) -> list[Guess]:
+    return by_table_and_marks(clues, side, fine=True)
+
+
+def by_table_alone(clues: Clues, side: Side) -> list[Guess]:
+    """Also for a page whose only mark is torn off. A mark that shows anywhere else rules a guess out."""
+    if not (side.table and len(side.page.reference_marks) <= MOST_LOST_MARKS and clues.fine_lines):
+        return []
+    return [
+        _guess(clues, side, homography)
+        for homography in side.table.match(clues.fine_lines)
+        if not (side.marks and side.outside_cells(side.marks.others(homography, clues.blobs)).sides.size)
+    ]
+
+
+def _guess(clues: Clues, side: Side, homography: np.ndarray) -> Guess:
+    return side.marks.anchored(homography, clues.blobs) if side.marks else Guess(homography, CLOSE)
+
+
+Way = Callable[[Clues, Side], list[Guess]]
+
+FIRST_WAYS: tuple[Way, ...] = (by_marks_on_a_scan,)
+"""Tried before asking whether the image is empty."""
+
+OTHER_WAYS: tuple[Way, ...] = (
+    by_corner_marks,
+    by_paper_and_marks,
+    by_paper_and_blank,
+    by_blank,
+    by_table_and_marks,
+    by_marks,
+    by_blank_thoroughly,
+    by_table_and_marks_finely,
+    by_table_alone,
+)
