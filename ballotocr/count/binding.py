@@ -19,6 +19,7 @@ def open_for_scan(folder: Path, forms: Sequence[Form]) -> Count:
         if count.version not in (0, FORMAT_VERSION):
             return Count.open(folder)
         count.allow_readers()
+        count.cache_indexes()
         if not count.version:
             start(count, forms)
         count.require_open()

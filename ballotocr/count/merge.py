@@ -28,7 +28,7 @@ from ballotocr.errors import LayoutError
 from ballotocr.layout.model import Form
 from ballotocr.reading import Outcome, PageReading
 
-SHEETS_PER_ENTRY = 500  # bounds memory, and the length of a line in the log
+SHEETS_PER_ENTRY = 100  # bounds memory, and the length of a line in the log
 
 Stations = dict[str, Count]
 

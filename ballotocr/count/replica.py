@@ -14,6 +14,7 @@ class Replica(Count):
         # With no name, SQLite uses a temporary file that goes away with the connection.
         super().__init__(database.parent if database else sources[0].folder, str(database or ""))
         self.sources = sources
+        self.cache_indexes()
 
     def blob(self, digest: str) -> bytes:
         for count in (*self.sources, self):

@@ -16,6 +16,7 @@ from ballotocr.layout.model import Form, Layout
 FORMAT_VERSION = 1
 DATABASE = "count.sqlite"
 PATIENCE = 60.0  # seconds to wait for another writer; a scan's transactions take milliseconds
+CACHE = 48_000  # KiB at most: the indexes of 100,000 sheets, whose keys are digests and so come in no order
 START_OF_CHAIN = "0" * 64
 DAMAGE = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError)
 
@@ -67,6 +68,10 @@ class Count:
         """Lets other processes read while this one writes."""
         with self._plain_errors():
             self.db.execute("PRAGMA journal_mode = WAL")
+
+    def cache_indexes(self) -> None:
+        """For a connection that will add many sheets."""
+        self.db.execute(f"PRAGMA cache_size = -{CACHE}")
 
     def close(self) -> None:
         self.db.close()
