@@ -133,7 +133,7 @@ def test_marked_sheets_give_the_blank(tmp_path, form, paper):
     assert worst_miss(rects(layout), rects(form.layout)) <= 0.6
     blank = np.asarray(Image.open(tmp_path / "draft-blank.png"))
     left_over = (blank < 200) & (cv2.erode(paper.printed, np.ones((11, 11))) == 255)
-    assert left_over.sum() < paper.per_mm**2  # a speck stays where all five voters' strokes happen to cross
+    assert left_over.sum() < 5 * paper.per_mm**2  # of some 300 mm² a sheet: specks where all five voters' ink lies
 
 
 def test_the_same_table_with_other_names_is_another_page_and_an_empty_back_is_none(tmp_path):

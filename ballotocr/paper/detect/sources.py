@@ -26,7 +26,7 @@ LEAST_SIDE = 200  # pixels
 
 def count_pages(path: Path) -> int:
     with _reading(path), closing(open_document(path)) as document:
-        return len(document.sheets())
+        return len(document)
 
 
 def scans_in(path: Path) -> Iterator[Scan]:
@@ -51,7 +51,7 @@ def _page_name(name: str, index: int, pages: int) -> str:
 
 def _pictures(data: bytes, name: str) -> Iterator[Scan]:
     with closing(open_document(data)) as document:
-        pages = len(document.sheets())
+        pages = len(document)
         for index in range(pages):
             image = document.page(index + 1)
             if min(image.size) < LEAST_SIDE:
