@@ -28,16 +28,18 @@ def deconvolve(rgb: Array, inks: Array, solver: Solver = "least-squares", depth:
     Each further layer of `depth` unmixes the picture that the last one explained.
     """
     X = optical_density(rgb.reshape(-1, 3).T)
+    for _ in range(depth - 1):
+        X = inks @ _amounts(X, inks, solver)
+    return _amounts(X, inks, solver).reshape(-1, *rgb.shape[:-1])
+
+
+def _amounts(X: Array, inks: Array, solver: Solver) -> Array:
+    if solver == "least-squares":
+        return np.linalg.pinv(inks).astype(X.dtype) @ X
     root = X.shape[1] ** 0.5
-    for _ in range(depth):
-        if solver == "least-squares":
-            Z = np.linalg.pinv(inks) @ X
-        elif solver == "lrr":
-            Z = lrr(X, inks, NOISE_PRICE / root).Z
-        else:
-            Z = nonnegative_lrr(X, inks, NOISE_PRICE / root, INK_PRICE / root).Z
-        X = inks @ Z
-    return Z.reshape(-1, *rgb.shape[:-1])
+    if solver == "lrr":
+        return lrr(X, inks, NOISE_PRICE / root).Z
+    return nonnegative_lrr(X, inks, NOISE_PRICE / root, INK_PRICE / root).Z
 
 
 def render(amounts: Array, inks: Array) -> Array:
