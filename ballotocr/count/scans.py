@@ -68,13 +68,12 @@ def knows(count: Count, sheet: str) -> bool:
     return bool(count.db.execute("SELECT 1 FROM sheets WHERE sheet = ? AND NOT retry", [sheet]).fetchone())
 
 
-def unfinished(count: Count, path: str | None = None) -> list[Unfinished]:
+def unfinished(count: Count) -> list[Unfinished]:
     query = (
         "SELECT id, images.path, number, original, size FROM images"
         " LEFT JOIN files ON files.path = CAST(images.path AS BLOB) WHERE unfinished"
     )
-    rows = count.db.execute(f"{query} AND images.path = ?", [path_text(path)]) if path else count.db.execute(query)
-    return [Unfinished(*row) for row in rows]
+    return [Unfinished(*row) for row in count.db.execute(query)]
 
 
 def record_scan(
