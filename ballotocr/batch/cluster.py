@@ -1,5 +1,6 @@
 """Reading on a Dask cluster. Files are taken in here; each page travels as its coded bytes, so no disk is shared."""
 
+import logging
 import threading
 import uuid
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from ballotocr.errors import BallotError, UsageError
 try:
     import distributed
 except ImportError:
-    raise UsageError("--scheduler needs Dask; install it with: pip install 'ballotocr[cluster]'") from None
+    raise UsageError("--scheduler needs Dask; install it with: pip install 'dask[distributed]'") from None
 
 CONNECT_SECONDS = 10
 REQUESTS_PER_THREAD = 2  # one travels while the other is read
@@ -24,6 +25,7 @@ REQUESTS_PER_THREAD = 2  # one travels while the other is read
 class Cluster(Pool):
     def __init__(self, setup: Setup, size: int, address: str) -> None:
         self._address, self._patience = address, setup.timeout
+        logging.getLogger("distributed.client").disabled = True  # it logs a traceback for failures that we report
         try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -63,9 +65,8 @@ class Cluster(Pool):
                 if not self._client.nthreads():
                     raise BallotError("it has no workers")
         except Exception as error:
-            raise BallotError(
-                f"the Dask cluster {self._address} failed: {error}. Nothing is lost; scan again"
-            ) from None
+            cause = str(error).partition("\n")[0].rstrip(".")
+            raise BallotError(f"the Dask cluster {self._address} failed ({cause}). Nothing is lost") from None
 
 
 # The rest runs on the cluster. A thread there reads in a process of its own, so that a crash or a hang is handled as

@@ -19,8 +19,9 @@ from ballotocr.count.twins_variety import Variety
 
 # Evidence e arises by chance at most once in exp(e) pairs, so a match needs this much more than ln(earlier sheets).
 MARGIN = 12.5
-LEAST_IN_A_RUN = 2.0  # evidence from each sheet of a repeated run
+LEAST_IN_A_RUN = 3.0  # evidence from each sheet of a repeated run
 MOST_FROM_A_SHEET = 0.4  # of the evidence that a run needs: one sure rescan does not make its neighbours a stack
+STEPS_IN_A_RUN = ((1, 1), (1, 2), (2, 1), (2, 2))  # in each feed: a sheet may be missing from one, or be spoilt
 LONGEST_LOOK_BACK = 16  # sheets
 FEW_MARKS = 5  # a sheet with fewer is also indexed together with the one before it
 CROWDED = 16  # sheets under one key, which is then ignored: handwriting that common identifies nothing
@@ -116,7 +117,7 @@ class SideIndex:
     def _match(self, sheet: Indexed, candidates: set[int]) -> Iterator[Rescan]:
         for back in (1, 2):
             if (twin := self._twins.get(sheet.ordinal - back)) is not None:
-                candidates |= {twin - back, twin + back}
+                candidates |= {twin - 2, twin - 1, twin + 1, twin + 2}
         others = self._load([ordinal for ordinal in candidates if ordinal < sheet.ordinal]) if candidates else []
         if not others:
             return
@@ -127,30 +128,35 @@ class SideIndex:
         # Even after a match: the sheets before this one may have had too few marks to be recognised alone.
         for index in np.argsort(-scores, kind="stable")[:3]:
             for direction in (1, -1) if scores[index] >= LEAST_IN_A_RUN else ():
-                for later, earlier in self._run(sheet, others[index], direction, needed):
+                for later, earlier in self._run(sheet, others[index], direction, scores[index], needed):
                     if later.twin is None and later.ordinal not in self._twins:
                         yield Rescan(later.sheet, self._hold(later, earlier), "sequence")
 
-    def _run(self, sheet: Indexed, twin: Indexed, direction: int, needed: float) -> list[tuple[Indexed, Indexed]]:
+    def _run(
+        self, sheet: Indexed, twin: Indexed, direction: int, score: float, needed: float
+    ) -> list[tuple[Indexed, Indexed]]:
         """The pairs of sheets, from this pair back, that repeat an earlier run; none unless the evidence suffices."""
-        run: list[tuple[Indexed, Indexed]] = []
-        total, best, length, misses = 0.0, 0.0, 0, 0
-        for back in range(LONGEST_LOOK_BACK):
-            later, earlier = sheet.ordinal - back, twin.ordinal - direction * back
-            if earlier < 0 or later <= max(earlier, twin.ordinal) or misses > 1:
-                break
-            old, new = self._load([earlier, later])
-            is_known = back and new.twin == earlier
-            score = needed if is_known else evidence(new.marks, [old.marks], self._variety)[0]
+        run, total = [(sheet, twin)], min(score, MOST_FROM_A_SHEET * needed)
+        while len(run) < LONGEST_LOOK_BACK and (step := self._step_back(*run[-1], direction, twin.ordinal)):
+            later, earlier, score = step
+            run.append((later, earlier))
             total += min(score, MOST_FROM_A_SHEET * needed)
-            misses = 0 if score >= LEAST_IN_A_RUN else misses + 1
-            if not misses:
-                run.append((new, old))
-            if total > best:
-                best, length = total, len(run)
-            if is_known and best >= needed:
+            if later.twin is not None and total >= needed:  # the run is known from here back
                 break
-        return run[:length] if best >= needed else []
+        return run if total >= needed else []
+
+    def _step_back(
+        self, later: Indexed, earlier: Indexed, direction: int, last_of_first_feed: int
+    ) -> tuple[Indexed, Indexed, float] | None:
+        """The pair before this one in a repeated run, and its evidence."""
+        for own, other in STEPS_IN_A_RUN:
+            ordinals = earlier.ordinal - direction * other, later.ordinal - own
+            if ordinals[0] >= 0 and ordinals[1] > max(ordinals[0], last_of_first_feed):
+                old, new = self._load(ordinals)
+                score = math.inf if new.twin == old.ordinal else evidence(new.marks, [old.marks], self._variety)[0]
+                if score >= LEAST_IN_A_RUN:
+                    return new, old, score
+        return None
 
     def _hold(self, sheet: Indexed, twin: Indexed) -> str:
         self._twins[sheet.ordinal] = twin.ordinal

@@ -93,6 +93,11 @@ def test_a_stack_fed_twice(held, marks, step):
     assert found == {later: earlier for later, earlier in enumerate(stack, 300) if earlier != 105}
 
 
+def test_a_stack_that_loses_a_sheet_now_and_then(held):
+    papers, stack = papers_with(1, 100), [10, 11, 13, 14, 16, 17, 19]
+    assert held(papers + [papers[place] for place in stack]) == dict(enumerate(stack, 100))
+
+
 def test_one_mark_alone_is_too_little(held):
     papers = papers_with(1, 50)
     assert held([*papers, papers[7]]) == {}
