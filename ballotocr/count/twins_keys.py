@@ -10,7 +10,7 @@ from ballotocr.count.twins_marks import FEATURES, STEPS
 
 SQUARE = 16 * STEPS  # the grid's pitch: most features then stay in their square, and each tells about a bit
 DOUBTFUL = 2  # features of a mark that are also tried on the other side of their nearest line
-KEYED_MARKS = 6  # of a sheet; each is paired with the next
+KEYED_MARKS = 9  # of a sheet; each is paired with the next
 CROSSINGS = (np.arange(2**DOUBTFUL)[:, None] >> np.arange(DOUBTFUL)) & 1
 
 
