@@ -19,14 +19,13 @@ from scipy import ndimage
 from threadpoolctl import threadpool_limits
 
 from ballotocr.ink.blots import Blots
-from ballotocr.ink.seals import Seals, find_seals
+from ballotocr.ink.seals import Seals, find_seals, without_seal
 from ballotocr.ink.tangles import Tangle
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form, Rect
 from ballotocr.marks.model import IS_KIND, KINDS, load_model
-from ballotocr.methods.arrays import unit_columns
-from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
+from ballotocr.methods.deconvolution import Solver
 from ballotocr.methods.watershed import flood, watershed
 from ballotocr.paper.simulate import PENS, Damage, Paper, encode, print_page, scan
 from ballotocr.reader import Reader
@@ -92,19 +91,6 @@ def touching_sheets(blank: Paper, count: int) -> Iterator[Sheet]:
             paper = Paper(paper.printed, paper.dpi, paper.inks + pair.inks)
             truth |= dict(enumerate(kinds.tolist(), upper))
         yield encode([scan(paper, Damage(skew=1), seed)], "jpeg"), truth
-
-
-def without_seal(rgb: np.ndarray, pixels_per_mm: float, solver: Solver, depth: int) -> np.ndarray:
-    """The grey picture of the neutral ink alone, unmixed from the seal's in all three channels."""
-    # Averaging first keeps the closing from mistaking the brightest noise for paper.
-    coarse = cv2.resize(rgb, None, fx=1 / pixels_per_mm, fy=1 / pixels_per_mm, interpolation=cv2.INTER_AREA)
-    paper = cv2.resize(cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, np.ones((11, 11), np.uint8)), rgb.shape[1::-1])
-    on_white = 256 * (rgb + np.float32(1)) / (paper + np.float32(1)) - 1
-    density = optical_density(on_white[::3, ::3]).reshape(-1, 3)
-    tint = density.std(axis=1)
-    seal_ink = np.median(density[tint > np.percentile(tint, 99) / 2], axis=0)
-    neutral = deconvolve(on_white, unit_columns(np.column_stack([np.ones(3), seal_ink])), solver, depth)[0]
-    return (cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY) * np.exp(-neutral.clip(0) / 3**0.5)).astype(np.uint8)
 
 
 def unmixed(solver: Solver, depth: int, rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
@@ -186,8 +172,7 @@ def main(sheets: int) -> None:
     reader, blank = Reader([form], load_model(None)), print_page(form)
     washers = {
         "No seal removal": lambda *_: None,
-        "The reader's": find_seals,
-        "Least squares": partial(unmixed, "least-squares", 1),
+        "Least squares (the reader's)": find_seals,
         "LRR": partial(unmixed, "lrr", 1),
         "Nonnegative LRR": partial(unmixed, "nonnegative-lrr", 1),
         "Deep LRR": partial(unmixed, "lrr", 2),

@@ -8,6 +8,7 @@ import numpy as np
 
 from ballotocr.ink.rules import Rules
 from ballotocr.ink.separate import BRIDGE_MM
+from ballotocr.ink.straight import Gates
 from ballotocr.layout.model import Cell, Rect
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import mesh
@@ -32,6 +33,7 @@ class CellZone(Zone):
         self.centres = np.array([cell.rect.centre for cell in self.cells])
         self.sizes = np.array([cell.rect[2:] for cell in self.cells])
         self.fillable = ["filled" in cell.contest.meanings for cell in self.cells]
+        self.gates = Gates([cell.rect for cell in self.cells], self)
         self.cell_at = np.full(self.shape, len(indices), np.intp)  # one past the last cell means none
         self.depth = np.zeros(self.shape, np.float32)  # 0 on a cell's outline, 1 along its middle
         self._to_outline = np.full(self.shape, np.inf, np.float32)  # mm

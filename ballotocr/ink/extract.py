@@ -21,6 +21,7 @@ OUTLINES_MM = 1.7  # of a cell's width or height are hidden by its outline
 FILLED_SHARE = 0.8  # of a cell's inside
 LEAST_DEPTH, INNER_DEPTH = 0.1, 0.4  # of the way to a cell's middle
 HIDING_DARKNESS, HIDING_SHARE = 70, 0.5  # a streak as dark as pencil, over this share of a cell's inside
+PRINT_BRIDGES_MM = (1.05, 1.6, 2.3)  # a digit in a cell hides more of a stroke than a rule does
 BLANK_PRINT_GAIN = 3.0  # print may come out this much darker than on the blank
 BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 
@@ -31,6 +32,11 @@ class ZoneInk(NamedTuple):
     ownership: Ownership
     cells: CellInk
     hidden: list[int]  # the cells where a streak could hide a whole mark
+
+
+class BlankPrint(NamedTuple):
+    darkness: np.ndarray
+    in_cells: bool  # a digit or a box
 
 
 class InkExtractor:
@@ -58,41 +64,47 @@ class InkExtractor:
         ]
 
 
-def _print_of_blank(side: Side, zone: CellZone) -> np.ndarray | None:
+def _print_of_blank(side: Side, zone: CellZone) -> BlankPrint | None:
     if not side.blank:
         return None
     dark, floor = shade_of(zone.resample(side.blank.grey, side.blank.placement, side.blank_fit.offsets), zone)
     printed = cv2.dilate(only_above(dark, 2 * floor), box(zone.odd_pixels(BLANK_SLACK_MM)))
-    return scaled(printed, BLANK_PRINT_GAIN)
+    return BlankPrint(scaled(printed, BLANK_PRINT_GAIN), bool(printed[zone.depth > 2 * INNER_DEPTH].any()))
 
 
-def _extract(zone: CellZone, blank_print: np.ndarray | None, location: Location, finder: StreakFinder) -> ZoneInk:
+def _extract(zone: CellZone, blank_print: BlankPrint | None, location: Location, finder: StreakFinder) -> ZoneInk:
     shade = shade_of(zone.resample(finder.grey, finder.placement, location.fit.offsets), zone)
     outlines = zone.outlines(location.fit.rule_width)
     if outlines.rules.overflow(shade):
         outlines = zone.outlines(location.fit.rule_width + 2 / zone.scale)
     places, values = outlines.rules.ink(shade)
     printed = cv2.max(cv2.min(straight_print(shade.dark, zone), outlines.printable), outlines.mask)
-    if blank_print is not None:
-        printed = cv2.max(printed, blank_print)
-    ownership = Ownership(Blots.of(lift(shade, printed, zone, outlines.bridges, (places, values))), zone)
+    if blank_print:
+        printed = cv2.max(printed, blank_print.darkness)
+    bridges = PRINT_BRIDGES_MM if blank_print and blank_print.in_cells else outlines.bridges
+    ownership = Ownership(Blots.of(lift(shade, printed, zone, bridges, (places, values))), zone)
     hidden: list[int] = []
-    if streaks := finder.among(ownership.blots, _may_hold_streaks(ownership), zone, shade.dark):
+    crossed = zone.gates.passed(shade)
+    if crossed.any() and (
+        streaks := finder.among(ownership.blots, _may_hold_streaks(ownership, crossed), zone, shade.dark)
+    ):
         lines = darkness_of(streaks, zone, shade.dark, zone.depth)
         clear = values > lines.take(places) + np.int16(shade.floor)
-        ink = lift(shade, cv2.max(printed, lines), zone, outlines.bridges, (places[clear], values[clear]))
+        ink = lift(shade, cv2.max(printed, lines), zone, bridges, (places[clear], values[clear]))
         ownership = Ownership(Blots.of(ink), zone)
         hidden = _mostly_under(lines, zone)
     return ZoneInk(zone, shade.dark, ownership, ownership.by_cell(), hidden)
 
 
-def _may_hold_streaks(ownership: Ownership) -> np.ndarray:
-    """The blots in cells that are thin lines, or that cross their cell and do not fill it."""
+def _may_hold_streaks(ownership: Ownership, crossed: np.ndarray) -> np.ndarray:
+    """The blots in the `crossed` cells that are thin lines, or that cross their cell and do not fill it."""
     blots, zone = ownership.blots, ownership.zone
     inside = (zone.sizes[ownership.cells] - OUTLINES_MM) * zone.scale
     spanning = (blots.boxes[2:].T > inside).any(axis=1) & (blots.areas < FILLED_SHARE * inside.prod(axis=1))
     spanning |= blots.extents > 2 * inside.max(axis=1)
-    return np.flatnonzero((ownership.depths > LEAST_DEPTH) & (spanning | straight_and_thin(blots, zone.scale)))
+    return np.flatnonzero(
+        crossed[ownership.cells] & (ownership.depths > LEAST_DEPTH) & (spanning | straight_and_thin(blots, zone.scale))
+    )
 
 
 def _mostly_under(streaks: np.ndarray, zone: CellZone) -> list[int]:

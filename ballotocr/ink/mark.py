@@ -71,8 +71,14 @@ def name_shapes(marks: Sequence[Mark], model: Model) -> None:
     if not marks:
         return
     chances, settled = model.read([mark.crop for mark in marks])
+    set_chances(marks, chances, model.threshold)
+    for mark, by_structure in zip(marks, settled.tolist(), strict=True):
+        mark.by_structure = by_structure
+
+
+def set_chances(marks: Sequence[Mark], chances: np.ndarray, threshold: float) -> None:
     kinds = chances[:, : len(IS_KIND)] @ IS_KIND
-    clear = (kinds.max(axis=1) >= model.threshold).tolist()
-    for number, (mark, best) in enumerate(zip(marks, kinds.argmax(axis=1).tolist(), strict=True)):
-        mark.chances, mark.by_structure = chances[number], settled[number]
-        mark.kind = KIND_NAMES[best] if clear[number] else ""
+    for mark, own, best, chance in zip(
+        marks, chances, kinds.argmax(axis=1).tolist(), kinds.max(axis=1).tolist(), strict=True
+    ):
+        mark.chances, mark.kind = own, KIND_NAMES[best] if chance >= threshold else ""

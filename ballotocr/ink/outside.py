@@ -24,7 +24,7 @@ CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's 
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules, it is a rule a little out of place
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
 PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
-STRIKE_BLUR, STRIKE_MARGIN, STRIKE_DARKNESS = 5, 1.08, 13  # pixels, ratio and darkness: see _new_ink
+STRIKE_BLUR, STRIKE_MARGIN, STRIKE_DARKNESS = 5, 1.08, 9  # pixels, ratio and darkness: see _new_ink
 
 
 def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
@@ -95,8 +95,8 @@ class AgainstBlank:
         # A stroke through a name is hidden by its letters, but makes the name darker on the whole.
         usual = scaled(cv2.dilate(cv2.blur(blank, (STRIKE_BLUR,) * 2), box(3)), STRIKE_MARGIN * gain)
         darker = above(cv2.subtract(cv2.blur(dark, (STRIKE_BLUR,) * 2), usual), STRIKE_DARKNESS)
-        struck = cv2.min(cv2.min(darker, dark), printed)
+        struck = cv2.min(darker, above(printed, comparison.shade.floor))
         lines = self._survey.rules if streaks is None else cv2.max(self._survey.rules, streaks)
         printed, struck = cv2.max(printed, lines), cv2.subtract(struck, cv2.dilate(lines, box(3)))
         ink = lift(comparison.shade, printed, self._survey)
-        return Blots.of(cv2.min(cv2.max(ink, at_most(struck, PEN_DARKNESS)), self._survey.heeded))
+        return Blots.of(cv2.min(cv2.max(ink, at_most(struck, PEN_DARKNESS + 1)), self._survey.heeded))

@@ -15,7 +15,7 @@ from ballotocr.locate.zones import Zone
 SAMPLES = 9  # along each side, to learn its usual profile
 USUAL = 3  # the sample of that rank by darkness stands for the bare rule: the pen may cover over half of a side
 LEAST_EXCESS = 0.22  # share of the bare rule's sum
-RIPPLE_RANK, RIPPLE_MARGIN = 0.96, 1.4  # ink is this many times the excess that this share of bare slices stay under
+RIPPLE_RANK, RIPPLE_MARGIN = 0.96, 2.0  # ink is this many times the excess that this share of bare slices stay under
 MOST_INKED_ENDS = 0.07  # share of the slices' ends; voters' marks ink fewer
 RULE_GAIN = 1.1  # the rule is taken to be this much darker than usual
 

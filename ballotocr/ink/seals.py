@@ -11,6 +11,8 @@ from ballotocr.locate.overview import SMALL_SIDE
 from ballotocr.locate.pixels import above, box, closed, darkness, shrink
 from ballotocr.locate.placement import sample
 from ballotocr.locate.side import Location
+from ballotocr.methods.arrays import unit_columns
+from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
 
 RED, GREEN, BLUE = range(3)
 HUES = ((RED, GREEN), (BLUE, RED))  # the channel that a red or a blue ink lets through, and one that it stops
@@ -18,9 +20,7 @@ LEAST_TINT = 22  # difference between those channels' darkness, of 255
 SIZES_MM = (17.0, 65.0)  # of a seal, each way
 LEAST_OUTLINE = 0.75  # share of its convex hull that is inked; print hides the rest
 LEAST_LETTERING = 0.02  # share of its inside that is inked, which a voter's circle is not
-WIDEST_STROKE_MM = 9.0  # the star in the middle
-MOST_RATIO = 0.7  # of the two channels' densities; an ink greyer than this cannot be told from the pen
-NOISE_DENSITY = 0.08  # unmixing amplifies the camera's noise to about this
+WIDEST_STROKE_MM = 11  # the star in the middle
 INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
 INSIDE_DEPTH = 0.3  # of the way to a cell's middle: clear of rules that are printed in that colour
 
@@ -64,7 +64,7 @@ def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals
             x, y, width, height = cv2.boundingRect(outline)
             margin = round(3 * pixels_per_mm)
             window = slice(max(y - margin, 0), y + height + margin), slice(max(x - margin, 0), x + width + margin)
-            clean = _unmix(rgb[window][..., passed], rgb[window][..., stopped], grey[window], pixels_per_mm)
+            clean = without_seal(rgb[window], pixels_per_mm)
             np.copyto(seals.washed[window], clean, where=seals.covered[window] > 0)
     return seals
 
@@ -89,20 +89,14 @@ def _outlines(tinted: np.ndarray, scale: float) -> list[np.ndarray]:
     return found
 
 
-def _unmix(passed: np.ndarray, stopped: np.ndarray, grey: np.ndarray, scale: float) -> np.ndarray:
-    """Colour deconvolution for two inks, the seal's and a neutral one: inks add in optical density."""
-    size = round(WIDEST_STROKE_MM * scale) | 1
-    papers = [closed(cv2.blur(channel, (3, 3)), size) for channel in (passed, stopped, grey)]
-    low, high = _density(passed, papers[0]), _density(stopped, papers[1])
-    tint = cv2.blur(high - low, (3, 3))
-    strongest = np.percentile(tint[::2, ::2], 99)
-    core = tint > 0.5 * strongest
-    # JPEG blurs colour more than brightness, so thin lettering looks greyer than the seal is: take a generous ratio.
-    ratio = min(float(np.percentile(low[core] / np.maximum(high[core], 0.01), 80)), MOST_RATIO) if core.any() else 0.0
-    neutral = ((low - ratio * high) / (1 - ratio) - NOISE_DENSITY).clip(0)
-    sealed = cv2.dilate((tint > 0.2 * strongest).view(np.uint8), box(3)) > 0
-    return np.where(sealed, np.maximum(papers[2] * np.exp(-neutral), grey), grey).astype(np.uint8)
-
-
-def _density(channel: np.ndarray, paper: np.ndarray) -> np.ndarray:
-    return np.log((paper + np.float32(1)) / (channel + np.float32(1)))
+def without_seal(rgb: np.ndarray, pixels_per_mm: float, solver: Solver = "least-squares", depth: int = 1) -> np.ndarray:
+    """The grey picture of the neutral ink alone, by colour deconvolution: inks add in optical density."""
+    # Averaging first keeps the closing from mistaking the brightest noise for paper.
+    coarse = cv2.resize(rgb, None, fx=1 / pixels_per_mm, fy=1 / pixels_per_mm, interpolation=cv2.INTER_AREA)
+    paper = cv2.resize(closed(coarse, WIDEST_STROKE_MM), rgb.shape[1::-1])
+    on_white = 256 * (rgb + np.float32(1)) / (paper + np.float32(1)) - 1
+    density = optical_density(on_white[::3, ::3]).reshape(-1, 3)
+    tint = density.std(axis=1)
+    seal_ink = np.median(density[tint >= np.percentile(tint, 99) / 2], axis=0)
+    neutral = deconvolve(on_white, unit_columns(np.column_stack([np.ones(3), seal_ink])), solver, depth)[0]
+    return (cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY) * np.exp(-neutral.clip(0) / 3**0.5)).astype(np.uint8)

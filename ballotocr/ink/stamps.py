@@ -1,14 +1,15 @@
 """New ink that an official put on the page: a round seal in any colour, or an imprinted number."""
 
-import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.seals import SIZES_MM
 from ballotocr.locate.zones import Zone
 
-RIM_SHARE = 0.94  # of the radius; no hand draws a circle this true
-RIM_SECTORS, LEAST_RIM = 48, 0.8
+RIM_MM = 0.6  # from the circle; no hand draws a circle this true
+RIM_SECTORS, LEAST_RIM = 48, 0.7  # print and the page's edge hide some
+LEAST_ARC_MM = 12.0
+OUTSIDE_SHARE = 0.1  # of a blot's pixels may lie beyond the rim
 DIGIT_MM = (1.5, 7.0)  # tall
 ALIGNED_MM = 0.5  # between the tops, and between the feet, of a number's digits
 LEAST_DIGITS = 4
@@ -24,17 +25,23 @@ def stamped(blots: Blots, zone: Zone) -> np.ndarray:
 
 
 def _in_round_seals(blots: Blots, zone: Zone) -> np.ndarray:
-    sizes = blots.boxes[2:] / zone.scale
-    centres = (blots.boxes[:2] + blots.boxes[2:] / 2).T @ [1, 1j]
-    inside = np.zeros(blots.count, bool)
-    for label in np.flatnonzero(((sizes > SIZES_MM[0]) & (sizes < SIZES_MM[1])).all(axis=0)):
-        points = np.column_stack([blots.xs, blots.ys])[blots.labels == label].astype(np.float32)
-        centre, radius = cv2.minEnclosingCircle(points)
-        spokes = points @ [1, 1j] - complex(*centre)
-        sectors = np.angle(spokes[abs(spokes) > RIM_SHARE * radius]) * RIM_SECTORS // (2 * np.pi)
-        if len(np.unique(sectors)) > LEAST_RIM * RIM_SECTORS:
-            inside |= (abs(centres - complex(*centre)) < radius) & (blots.extents < 2.1 * radius)
+    """Rules cut the rim into arcs, so each long blot proposes a circle, which all the ink must then bear out."""
+    places, inside = (blots.xs + 1j * blots.ys) / zone.scale, np.zeros(blots.count, bool)
+    for label in np.flatnonzero(blots.extents > LEAST_ARC_MM * zone.scale):
+        rim = blots.labels == label
+        for tolerance in (3 * RIM_MM, RIM_MM):
+            centre, radius = _circle_through(places[rim])
+            rim = (abs(abs(places - centre) - radius) < tolerance) | (rim & (tolerance > RIM_MM))
+        sectors = np.unique(np.angle(places[rim] - centre) * RIM_SECTORS // (2 * np.pi))
+        if SIZES_MM[0] < 2 * radius < SIZES_MM[1] and len(sectors) > LEAST_RIM * RIM_SECTORS:
+            inside |= blots.total(abs(places - centre) > radius + 3 * RIM_MM) < OUTSIDE_SHARE * blots.areas
     return inside
+
+
+def _circle_through(places: np.ndarray) -> tuple[complex, float]:
+    terms = np.column_stack([2 * places.real, 2 * places.imag, np.ones(len(places))])
+    x, y, rest = np.linalg.lstsq(terms, abs(places) ** 2, rcond=None)[0]
+    return complex(x, y), float(abs(rest + x * x + y * y) ** 0.5)
 
 
 def _in_numbers(boxes: np.ndarray) -> np.ndarray:

@@ -1,13 +1,16 @@
 """Quick tests for a nearly level or upright line in a blot, which may be a bar or part of a streak."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
+from ballotocr.layout.model import Rect
 from ballotocr.locate.placement import sample
-from ballotocr.locate.zones import Zone
+from ballotocr.locate.shade import Shade
+from ballotocr.locate.zones import Zone, grown
 
 MOST_TILT = 11  # degrees: the paper's skew and a careless fold
 TILTS = np.radians(np.arange(-MOST_TILT, MOST_TILT + 1))
@@ -19,6 +22,8 @@ LONG_MM = 20.0
 HALF_WIDTH_MM = 0.6
 BEYOND_MM = np.arange(1.5, 10.0, 1.0, dtype=np.float32)  # past each end of a line, where it is looked for
 FAINT_RANK, LEAST_DARKNESS = 5, 6  # all but this many of those places must be this dark, of 255
+INNER_GATE_MM, OUTER_GATE_MM = 1.1, 2.5  # from a cell's outline
+GATE_SHARE = 0.7  # of the least darkness of ink, since a fold fades in and out
 
 
 class Line(NamedTuple):
@@ -63,3 +68,24 @@ def runs_on(line: Line, zone: Zone, dark: np.ndarray) -> Line | None:
     if line.length > 4 * HALF_WIDTH_MM:
         faint[abs(DIRECTIONS @ line.direction) < 0.9] = 0
     return line._replace(direction=DIRECTIONS[faint.argmax()]) if faint.max() > LEAST_DARKNESS else None
+
+
+class Gates:
+    """Rows of pixels just inside and well outside each side of each cell. A streak passes two such pairs; few marks do."""
+
+    def __init__(self, rects: Sequence[Rect], zone: Zone) -> None:
+        numbers = np.arange(zone.shape[0] * zone.shape[1]).reshape(zone.shape)
+        rows = []
+        for rect in rects:
+            inner = zone.window(grown(rect, -INNER_GATE_MM))
+            for down, across in (inner, zone.window(grown(rect, OUTER_GATE_MM))):
+                rows += [numbers[edge, inner[1]] for edge in (down.start, down.stop - 1)]
+                rows += [numbers[inner[0], edge] for edge in (across.start, across.stop - 1)]
+        rows = [row if len(row) else numbers[0, :1] for row in rows]
+        self._places = np.concatenate(rows)
+        self._starts = np.cumsum([0, *map(len, rows[:-1])])
+
+    def passed(self, shade: Shade) -> np.ndarray:
+        """Whether a line may run through each cell."""
+        inked = np.maximum.reduceat(shade.dark.take(self._places), self._starts) > GATE_SHARE * shade.floor
+        return inked.reshape(-1, 2, 4).all(axis=1).sum(axis=1) >= 2

@@ -1,7 +1,6 @@
 """Blots that reach well into several cells: one large mark, or marks that touch."""
 
 from collections import defaultdict
-from itertools import starmap
 
 import cv2
 import numpy as np
@@ -10,10 +9,17 @@ from ballotocr.ink.blots import Blots
 from ballotocr.ink.mark import Mark, marks_of
 from ballotocr.ink.ownership import MIDDLE_DEPTH, Intrusion, Ownership
 from ballotocr.locate.pixels import box
+from ballotocr.shapes import READINGS
 
 SPILL_SHARE = 0.3  # of a blot's pixels may lie in another cell, and it is still plainly one mark
 SPILL_REACH, TIP_REACH = 0.42, 0.3  # of the way across that cell
-OTHER_CUTS_MM = (-2.2, -1.1, 1.1, 2.2)  # from the rule, since marks seldom meet exactly on it
+CUTS_MM = (0.0, -1.5, 1.5)  # from the rule, since marks seldom meet exactly on it
+RULE_MM = 0.55  # each side of a rule, where it hides ink
+CORE_SHARE = 0.45  # of a mark's darkest pixel: the strokes without their blur
+GAP_MM = 0.55  # between strokes in one cell
+CROSSING_MM = 1.5  # between where a slanting stroke goes under a rule and where it comes out
+AGREEING_CUTS = 2
+SLASH = READINGS.index("slash")
 
 Parting = dict[int, Mark]
 """Each cell's share of a blot, by the zone's number for the cell."""
@@ -35,22 +41,59 @@ class Tangle:
         self.cells = claims + ([self.owner] if self.owner >= 0 else [])
         self.partings: list[Parting] = []
 
-    def cut_on_the_rule(self) -> list[Mark]:
-        return self._cut((0.0,))
+    def cut(self) -> list[Mark]:
+        """Parts the blot in several ways. The parts must be named before `told_apart` is called."""
+        toward = np.eye(2, dtype=int)[np.ptp(self.zone.centres[self.cells], axis=0).argmax()]
+        for shift in CUTS_MM:
+            groups = marks_of(self._part(toward * round(shift * self.zone.scale)), self.zone)
+            self.partings.append({self.cells[group]: mark for group, mark in groups.items()})
+        return [mark for parts in self.partings for mark in parts.values()]
 
-    def cut_beside_the_rule(self) -> list[Mark]:
-        return self._cut(OTHER_CUTS_MM)
-
-    def told_apart(self, whole: Mark | None) -> Parting | None:
-        """A parting into clear marks that no other contradicts, once the parts are named."""
+    def told_apart(self, whole: Mark | None) -> Parting:
+        """The parts that can be counted."""
         if self.owner < 0:
-            return None
-        clear = [parts for parts in self.partings if len(parts) > 1 and all(starmap(self._is_clear, parts.items()))]
-        readings = {tuple((cell, mark.kind) for cell, mark in parts.items()) for parts in clear}
-        if len(readings) != 1:
-            return None
-        # An arm cut off any mark is a bar, so a bar does not outweigh a clear reading of the whole.
-        return None if whole and whole.kind and any(mark.kind == "bar" for mark in clear[0].values()) else clear[0]
+            return {}
+        clear = [{cell: mark for cell, mark in parts.items() if self._is_clear(cell, mark)} for parts in self.partings]
+        complete = [parts for parts, cut in zip(clear, self.partings, strict=True) if 1 < len(parts) == len(cut)]
+        if whole and whole.kind:  # an arm cut off any mark is a bar, which does not outweigh a clear whole
+            clear = complete = [parts for parts in complete if all(mark.kind != "bar" for mark in parts.values())]
+        sure = {}
+        for cell in self.cells:
+            readings, best = ([parts[cell] for parts in cuts if cell in parts] for cuts in (clear, complete))
+            if not (whole and whole.kind) and cell in clear[0] and self._stands_clear(cell):
+                sure[cell] = clear[0][cell]
+            elif self._holds(cell, readings, best):
+                sure[cell] = (best or readings)[0]
+        return sure
+
+    def _stands_clear(self, cell: int) -> bool:
+        """Whether a part only comes near the others: paper shows between them, and no stroke could join them under a rule."""
+        zone = self.zone
+        deep = RULE_MM / (zone.sizes[cell].min() / 2)
+        places, cells = {}, {}
+        for each, mark in self.partings[0].items():
+            cores = (mark.crop > CORE_SHARE * mark.peak) & (zone.depth[mark.window] > deep)
+            rows, columns = np.nonzero(cores)
+            places[each], cells[each] = (
+                columns + mark.corner[0] + 1j * (rows + mark.corner[1]),
+                zone.cell_at[mark.window][cores],
+            )
+        own, own_cells = places.pop(cell)[:, None], cells[cell][:, None]
+        return all(
+            (abs(own - other) > np.where(own_cells == cells[each], GAP_MM, CROSSING_MM) * zone.scale).all()
+            for each, other in places.items()
+        )
+
+    def _holds(self, cell: int, readings: list[Mark], best: list[Mark]) -> bool:
+        """Whether a cell's clear `readings` can be believed. The `best` are from cuts that left every part clear."""
+        kinds = {mark.kind for mark in readings}
+        if not best:  # no cut makes a circle or a cross out of something else
+            return len(readings) >= AGREEING_CUTS and kinds in ({"circle"}, {"cross"})
+        below = self.zone.centres[self.cells, 1].max() - self.zone.centres[cell, 1]
+        if below > self.zone.sizes[cell, 1] / 2 and best[0].kind != "circle":
+            # A slash, a tick and a cross differ at their lower ends, which are in the mark below.
+            return len(kinds) == 1 and best[0].chances.argmax() != SLASH
+        return len({mark.kind for mark in best}) == 1
 
     def _is_clear(self, cell: int, mark: Mark) -> bool:
         """A part that reaches the middle of another cell has taken a stroke of that cell's mark."""
@@ -67,16 +110,6 @@ class Tangle:
         ]
         apart = abs(self.zone.centres[cell] - self.zone.centres[self.owner]) > self.zone.sizes[cell] / 2
         return min((share for share, away in zip(shares, apart, strict=True) if away or self.owner < 0), default=1.0)
-
-    def _cut(self, shifts: tuple[float, ...]) -> list[Mark]:
-        spread = np.ptp(self.zone.centres[self.cells], axis=0)
-        toward = np.eye(2, dtype=int)[spread.argmax()]
-        partings = [
-            {self.cells[group]: mark for group, mark in marks_of(self._part(toward * step), self.zone).items()}
-            for step in (round(shift * self.zone.scale) for shift in shifts)
-        ]
-        self.partings += partings
-        return [mark for parts in partings for mark in parts.values()]
 
     def _part(self, shift: np.ndarray) -> Blots:
         """The blot's pixels, grouped by position in `cells`, with the cells moved by `shift` pixels.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.fill import fill_chances
+from ballotocr.ink.habit import weigh_by_habit
 from ballotocr.ink.mark import Mark, marks_of, name_shapes
 from ballotocr.ink.tangles import Tangle, tangles_of
 from ballotocr.layout.model import Cell
@@ -37,16 +38,11 @@ class Verdicts:
         tangles = [
             each for ink in inks for each in tangles_of(ink.ownership) if ink.ownership.blots.peaks[each.blot] >= ghost
         ]
-        parts = [part for tangle in tangles if not tangle.slight for part in tangle.cut_on_the_rule()]
+        parts = [part for tangle in tangles if not tangle.slight for part in tangle.cut()]
         name_shapes([*self.marks.values(), *parts, *others], model)
+        weigh_by_habit([*self.marks.values(), *parts], self.marks.values(), model.threshold)
         tangles = [tangle for tangle in tangles if not self._is_one_mark(tangle)]
-        parts = [part for tangle in tangles if not tangle.partings for part in tangle.cut_on_the_rule()] + [
-            part
-            for tangle in tangles
-            if tangle.slight or not tangle.told_apart(None)
-            for part in tangle.cut_beside_the_rule()
-        ]
-        name_shapes(parts, model)
+        name_shapes([part for tangle in tangles if tangle.slight for part in tangle.cut()], model)
         for tangle in tangles:
             self._settle(tangle)
         for ink in inks:
@@ -76,10 +72,9 @@ class Verdicts:
         """Marks that touch are told apart, or all go to review."""
         indices = tangle.zone.indices
         taken = [cell for cell in tangle.cells if cell != tangle.owner and indices[cell] in self.marks]
-        parts = None if taken else tangle.told_apart(self._whole(tangle))
-        if not parts:
-            parts = tangle.partings[0]
-            self.doubts |= {indices[cell]: "touching" for cell in parts}
+        sure = {} if taken else tangle.told_apart(self._whole(tangle))
+        parts = tangle.partings[0] | sure
+        self.doubts |= {indices[cell]: "touching" for cell in {*parts, *taken} - {*sure}}
         self.marks |= {indices[cell]: mark for cell, mark in parts.items() if cell not in taken}
 
     def _weigh(self, ink: ZoneInk) -> None:

@@ -1,5 +1,7 @@
 """Small operations on uint8 pictures. OpenCV's are several times faster than numpy's on arrays of this size."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -35,6 +37,7 @@ def shrink(picture: np.ndarray, side: int) -> np.ndarray:
     return picture
 
 
+@cache
 def box(width: int, height: int | None = None) -> np.ndarray:
     return np.ones((height or width, width), np.uint8)
 

@@ -1,0 +1,153 @@
+"""Cells 0 to 6 are a ruled column, 9 mm each from y = 35, around x = 111. Cells 7 to 10 are ovals."""
+
+import cv2
+import numpy as np
+import pytest
+
+from ballotocr.paper.simulate import PENS, Line, Paper
+
+X = 111
+
+
+def middle(row):
+    return 39.5 + 9 * row
+
+
+def four_shapes(ballot, draw, pen=PENS["black"]):
+    shapes = (draw.tick, draw.ring, draw.cross, draw.dash)
+    return ballot.paper.drawn([line for row, shape in enumerate(shapes) for line in shape(X, middle(row))], pen)
+
+
+FOUR_SHAPES = {0: "tick", 1: "circle", 2: "cross", 3: "bar"}
+
+
+@pytest.mark.parametrize("pen", ["black", "blue", "red", "pencil", "felt"])
+@pytest.mark.parametrize("paper", [{}, {"mode": "colour", "tint": (250, 200, 210)}], ids=["white", "pink"])
+def test_every_pen_counts(ballot, draw, pen, paper):
+    assert ballot.marks(four_shapes(ballot, draw, PENS[pen]), **paper) == FOUR_SHAPES
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"show_through": 0.15},
+        {"dust": 300},
+        {"toner": 0.5},
+        {"photocopies": 2},
+        {"shadow": 0.5},
+        {"mode": "bitonal"},
+        {"mode": "bitonal", "dpi": 204, "aspect": 0.48},
+    ],
+    ids=str,
+)
+def test_wear_adds_no_mark_and_hides_none(ballot, draw, damage):
+    assert ballot.marks(four_shapes(ballot, draw), **damage) == FOUR_SHAPES
+
+
+def test_a_mark_that_crosses_the_rules_belongs_to_one_cell(ballot, draw):
+    paper = ballot.paper.drawn(draw.cross(X, middle(1), 12) + draw.ring(X, middle(4) + 1, 11))
+    assert ballot.marks(paper) == {1: "cross", 4: "circle"}
+
+
+def test_a_circle_that_runs_along_both_rules_is_whole(ballot, draw):
+    assert ballot.marks(ballot.paper.drawn(draw.ring(X, middle(2), 15, 9))) == {2: "circle"}
+
+
+def test_a_mark_astride_a_rule_sends_both_cells_to_review(ballot, draw):
+    assert ballot.marks(ballot.paper.drawn(draw.cross(X, 53, 11))) == {1: "review", 2: "review"}
+
+
+def test_marks_that_touch_are_told_apart(ballot, draw):
+    paper = ballot.paper.drawn(draw.ring(X, middle(1) + 1, 7.5) + draw.cross(X + 3.5, middle(2) - 1, 7.5))
+    assert ballot.marks(paper) == {1: "circle", 2: "cross"}
+
+
+def test_a_tick_whose_point_meets_the_next_bar_is_never_a_bar(ballot):
+    paper = ballot.paper.drawn([[(107, 47), (107.5, 53.2), (114, 47)], [(107.8, 53.6), (112, 60)]])
+    assert ballot.marks(paper)[1] in ("tick", "review")
+
+
+def test_a_dot_is_not_a_vote(ballot):
+    assert ballot.marks(ballot.paper.drawn([[(X, middle(0))], [ballot.cells[7].centre]], PENS["felt"])) == {}
+
+
+def test_cancelled_and_doubled_marks_go_to_review(ballot, draw):
+    scribble = [[(X - 4 + step, middle(0) + 3 * (-1) ** step) for step in range(9)]]
+    overdrawn = draw.ring(X, middle(2)) + draw.cross(X, middle(2), 7)
+    two = draw.tick(X - 5, middle(4), 5) + draw.cross(X + 5, middle(4), 5)
+    paper = ballot.paper.drawn(draw.tick(X, middle(0)) + scribble + overdrawn + two)
+    assert ballot.marks(paper) == {0: "review", 2: "review", 4: "review"}
+
+
+def test_an_erased_mark_among_firm_ones_goes_to_review(ballot, draw):
+    erased = PENS["black"]._replace(colour=(175, 175, 175))
+    assert ballot.marks(four_shapes(ballot, draw).drawn(draw.cross(X, middle(5)), erased)) == FOUR_SHAPES | {
+        5: "review"
+    }
+
+
+@pytest.mark.parametrize("kind", ["folds", "streaks"])
+@pytest.mark.parametrize(
+    "line",
+    [Line(X, middle(5)), Line(X, middle(2) + 1), Line(X + 1, 60, 90), Line(26.5, 140, 90)],
+    ids=["blank cell", "marked cell", "down the column", "down the ovals"],
+)
+def test_a_line_across_the_page_is_no_bar_and_spoils_no_mark(ballot, draw, kind, line):
+    reading = {kind: (line._replace(darkness=0.35),), "skew": 3}
+    assert ballot.marks(four_shapes(ballot, draw), **reading) == FOUR_SHAPES
+    assert ballot.outside(four_shapes(ballot, draw), **reading) == []
+
+
+def test_a_streak_does_not_erase_a_filled_oval(ballot):
+    paper = ballot.paper.filled(ballot.cells[8])
+    assert ballot.marks(paper, streaks=(Line(*ballot.cells[8].centre),)) == {8: "filled"}
+
+
+def test_a_dark_pen_is_read_through_a_seal(ballot, draw):
+    paper = four_shapes(ballot, draw, PENS["blue"]).sealed((X - 4, middle(3)))
+    assert ballot.marks(paper, mode="colour", dpi=300) == FOUR_SHAPES
+
+
+def test_a_red_pen_under_a_red_seal_is_never_lost(ballot, draw):
+    paper = ballot.paper.drawn(draw.cross(X, middle(0)) + draw.cross(X, middle(5)), PENS["red"])
+    marks = ballot.marks(paper.sealed((X - 4, middle(5)), 30), mode="colour", dpi=300)
+    assert (marks[0], marks[5]) == ("cross", "review")
+
+
+def test_shaded_rows_are_not_ink(ballot, draw, reprinted):
+    printed = ballot.paper.printed.copy()
+    for row in (0, 2, 4, 6):
+        band = printed[round((35 + 9 * row) * ballot.paper.per_mm) : round((44 + 9 * row) * ballot.paper.per_mm)]
+        band[:, round(16 * ballot.paper.per_mm) : round(122 * ballot.paper.per_mm)] //= 5
+        band[:, round(16 * ballot.paper.per_mm) : round(122 * ballot.paper.per_mm)] *= 4
+    paper = Paper(printed, ballot.paper.dpi, four_shapes(ballot, draw).inks)
+    assert ballot.marks(paper) == FOUR_SHAPES
+
+
+def test_print_inside_a_cell_is_not_ink(with_blank, draw, reprinted):
+    printed, per_mm = with_blank.paper.printed.copy(), with_blank.paper.per_mm
+    for row in range(4):
+        cv2.putText(printed, str(row), (round((X - 1) * per_mm), round((middle(row) + 1.5) * per_mm)), 0, 0.9, 0, 2)
+    for row in range(4, 7):
+        corners = np.array([(X - 2.5, middle(row) - 2.5), (X + 2.5, middle(row) + 2.5)]) * per_mm
+        cv2.rectangle(printed, *corners.round().astype(int).tolist(), 0, 2)
+    ballot = reprinted(Paper(printed, with_blank.paper.dpi))
+    assert ballot.marks(ballot.paper) == {}
+    assert ballot.marks(ballot.paper.drawn(draw.cross(X, middle(1), 7) + draw.tick(X, middle(5), 7))) == {
+        1: "cross",
+        5: "tick",
+    }
+
+
+@pytest.mark.parametrize(("pen", "density"), [("black", 2), ("pencil", 1.5), ("blue", 0.5), ("felt", 1)])
+def test_an_oval_is_filled_by_a_light_scribble_too(ballot, pen, density):
+    assert ballot.marks(ballot.paper.filled(ballot.cells[8], PENS[pen], density=density)) == {8: "filled"}
+
+
+def test_a_crossed_out_oval_goes_to_review(ballot, draw):
+    paper = ballot.paper.filled(ballot.cells[8]).drawn(draw.cross(*ballot.cells[8].centre, 8))
+    assert ballot.marks(paper) == {8: "review"}
+
+
+def test_a_small_tick_in_an_oval_is_neither_blank_nor_filled(ballot, draw):
+    assert ballot.marks(ballot.paper.drawn(draw.tick(*ballot.cells[8].centre, 2.6)))[8] in ("tick", "bar", "review")

@@ -1,0 +1,60 @@
+"""Names stand from x = 18 in rows of 9 mm from y = 35; the cells are at x = 100 to 122."""
+
+import cv2
+import pytest
+
+from ballotocr.paper.simulate import PENS, Paper
+
+
+def name_box(ballot, row):
+    """Left, right and middle of a printed name, mm."""
+    per_mm = ballot.paper.per_mm
+    top = round((36.5 + 9 * row) * per_mm)
+    letters = ballot.paper.printed[top : top + round(6 * per_mm), : round(99 * per_mm)] < 128
+    letters[:, letters.all(axis=0)] = False
+    x, y, width, height = cv2.boundingRect(cv2.erode(letters.astype("uint8"), None, iterations=0))
+    return x / per_mm, (x + width) / per_mm, (top + y + height / 2) / per_mm
+
+
+@pytest.mark.parametrize("x", [93, 129])
+@pytest.mark.parametrize("shape", ["cross", "tick"])
+def test_a_mark_beside_its_cell_is_reported(ballot, draw, x, shape):
+    paper = ballot.paper.drawn(getattr(draw, shape)(x, 57.5, 5))
+    assert ballot.outside(paper) == [("stray", "Esi Silva")]
+    assert ballot.marks(paper) == {}
+
+
+@pytest.mark.parametrize("pen", ["black", "blue", "pencil"])
+def test_a_ringed_or_struck_name_is_reported(with_blank, draw, pen):
+    left, right, y = name_box(with_blank, 1)
+    ringed = with_blank.paper.drawn(draw.ring((left + right) / 2, y, right - left + 5, 7), PENS[pen])
+    struck = with_blank.paper.drawn([[(left, y + 0.5), (right, y - 0.2)]], PENS[pen])
+    assert with_blank.outside(ringed) == with_blank.outside(struck) == [("stray", "Bruno Haddad")]
+
+
+def test_a_mark_that_overshoots_its_cell_is_not_stray(ballot, draw):
+    assert ballot.outside(ballot.paper.drawn(draw.tick(119, 57, 9))) == []
+
+
+@pytest.mark.parametrize("place", [(60, 185), (93, 93.5), (144, 57)], ids=["below", "ignored", "margin"])
+def test_ink_off_the_options_rows_means_nothing(ballot, draw, place):
+    assert ballot.outside(ballot.paper.drawn(draw.cross(*place, 5))) == []
+
+
+@pytest.mark.parametrize("mode", ["colour", "grey"])
+def test_a_seal_over_the_names_is_not_stray(ballot, mode):
+    assert ballot.outside(ballot.paper.sealed((75, 60), 36), mode=mode) == []
+
+
+@pytest.mark.parametrize("upright", [False, True])
+def test_an_imprinted_number_is_not_stray(ballot, upright):
+    per_mm = ballot.paper.per_mm
+    printed = ballot.paper.printed.T.copy() if upright else ballot.paper.printed.copy()
+    x, y = (40, 131) if upright else (72, 59)
+    cv2.putText(printed, "00417", (round(x * per_mm), round(y * per_mm)), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 0, 2)
+    assert ballot.outside(Paper(printed.T.copy() if upright else printed, ballot.paper.dpi)) == []
+
+
+def test_a_written_name_is_a_write_in(ballot):
+    writing = [[(75 + step, 160.5 + 2 * (-1) ** step) for step in range(20)]]
+    assert ballot.outside(ballot.paper.drawn(writing)) == [("write-in", "Someone else")]
