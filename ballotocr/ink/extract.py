@@ -21,7 +21,7 @@ OUTLINES_MM = 1.7  # of a cell's width or height are hidden by its outline
 FILLED_SHARE = 0.8  # of a cell's inside
 LEAST_DEPTH, INNER_DEPTH = 0.1, 0.4  # of the way to a cell's middle
 HIDING_DARKNESS, HIDING_SHARE = 70, 0.5  # a streak as dark as pencil, over this share of a cell's inside
-PRINT_BRIDGES_MM = (1.05, 1.6, 2.3)  # a digit in a cell hides more of a stroke than a rule does
+PRINT_BRIDGES_MM = (0.75, 1.25, 1.75, 2.3)  # a digit in a cell hides more of a stroke than a rule does
 BLANK_PRINT_GAIN = 3.0  # print may come out this much darker than on the blank
 BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 

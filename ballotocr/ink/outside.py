@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
+from ballotocr.ink.fill import DRAWN
 from ballotocr.ink.ownership import PEN_DARKNESS
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
@@ -15,11 +16,19 @@ from ballotocr.locate.pixels import above, at_most, box, scaled
 from ballotocr.locate.side import Side
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.zones import Zone, grown
+from ballotocr.marks.model import Model
 from ballotocr.reading import OutsideInk
 
 STREAK_DARKNESS = 15  # of 255: nothing under this much of a streak is believed
 LETTER_MM = 2.5  # the least that is writing rather than dust
 MARK_MM, STROKE_MM = 3.2, 8.0  # a stray mark is this large both ways, or this long
+STROKE_WIDTH_MM = 2.8  # on average, blur included
+STREAK_MM = 50.0  # a blot this long may be a streak even if it runs through cells
+PENNED_SHARE = 0.3  # of a blot that is no mere stroke must be off the print
+SMUDGE_SHARE, SMUDGE_CHANCE = (
+    0.35,
+    0.1,
+)  # a small blot that fills this much of its box bled through, unless it has a shape
 CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules, it is a rule a little out of place
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
@@ -51,52 +60,63 @@ def write_ins(side: Side, blots: Blots, free: np.ndarray, zone: Zone) -> tuple[l
 class AgainstBlank:
     """With a blank, anything new on an option's row or column shows: a cross beside it, a ring or a stroke."""
 
-    def __init__(self, side: Side, survey: Survey) -> None:
-        self._side, self._survey = side, survey
+    def __init__(self, side: Side, survey: Survey, model: Model) -> None:
+        self._side, self._survey, self._model = side, survey, model
         self._in_cells = survey.mask(grown(cell.rect, 0.5) for cell in side.cells)
         self._near_rules = cv2.dilate(survey.rules, box(5))
         self._near_edge = 255 - survey.mask([grown(Rect(0, 0, *side.page.size), -PAGE_EDGE_MM)])
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
 
     def find(self, comparison: Comparison, finder: StreakFinder) -> list[OutsideInk]:
-        survey, dark = self._survey, comparison.shade.dark
-        blots = self._new_ink(comparison, None)
-        suspects = np.flatnonzero(
-            self._is_free(blots) & (blots.extents > STROKE_MM * survey.scale)
-            | (blots.extents > 6 * STROKE_MM * survey.scale)
-        )
-        if streaks := finder.among(blots, suspects, survey, dark):
-            blots = self._new_ink(
-                comparison,
-                cv2.dilate(above(darkness_of(streaks, survey, dark, self._in_cells), STREAK_DARKNESS), box(2)),
-            )
+        survey = self._survey
+        blots = self._without_streaks(comparison, finder)
         free = self._is_free(blots) & (blots.share_on(self._near_edge) == 0)
-        found, free = write_ins(self._side, blots, free, survey)
-        sizes = blots.boxes[2:] / survey.scale
-        strays = free & ((sizes.min(axis=0) > MARK_MM) | (sizes.max(axis=0) > STROKE_MM))
-        if strays.any():
-            strays &= ~stamped(blots, survey)
-        for label in np.flatnonzero(strays):
+        written, free = write_ins(self._side, blots, free, survey)
+        strays = {}
+        for label in self._meaningful(blots, free):
             points = blots.points(label, survey)
-            counts = counts_within(points, survey.rows)
-            area = survey.rect(*blots.boxes[:, label].tolist())
-            concerned = np.flatnonzero(counts > min(LANE_SHARE * len(points), LANE_MM2 * survey.scale**2))
-            found += [OutsideInk("stray", *self._side.lanes[lane][:2], area) for lane in concerned]
-        return list({(ink.kind, ink.contest, ink.option): ink for ink in found}.values())
+            enough = min(LANE_SHARE * len(points), LANE_MM2 * survey.scale**2)
+            for lane in np.flatnonzero(counts_within(points, survey.rows) > enough):
+                strays[self._side.lanes[lane][:2]] = survey.rect(*blots.boxes[:, label].tolist())
+        return written + [OutsideInk("stray", *option, area) for option, area in strays.items()]
+
+    def _without_streaks(self, comparison: Comparison, finder: StreakFinder) -> Blots:
+        survey, dark = self._survey, comparison.shade.dark
+        blots = self._new_ink(comparison, survey.rules)
+        lengths = blots.extents / survey.scale
+        suspects = np.flatnonzero((self._is_free(blots) & (lengths > STROKE_MM)) | (lengths > STREAK_MM))
+        if not (streaks := finder.among(blots, suspects, survey, dark)):
+            return blots
+        lines = above(darkness_of(streaks, survey, dark, self._in_cells), STREAK_DARKNESS)
+        return self._new_ink(comparison, cv2.max(survey.rules, cv2.dilate(lines, box(2))))
+
+    def _meaningful(self, blots: Blots, free: np.ndarray) -> list[int]:
+        """The free blots that are not dust, a smudge, a picture printed darker, or an official's stamp."""
+        survey = self._survey
+        lengths, widths = blots.extents / survey.scale, blots.boxes[2:].min(axis=0) / survey.scale
+        stroke = (lengths > STROKE_MM) & (blots.areas < STROKE_WIDTH_MM * lengths * survey.scale**2)
+        penned = blots.total(blots.values > PEN_DARKNESS + 1) > PENNED_SHARE * blots.areas
+        if not (strays := free & (stroke | (penned & (widths > MARK_MM)))).any():
+            return []
+        strays &= ~stamped(blots, survey)
+        solid = strays & (lengths < STROKE_MM) & (blots.areas > SMUDGE_SHARE * blots.boxes[2:].prod(axis=0))
+        if len(smudges := np.flatnonzero(solid)):
+            strays[smudges] = self._model.read(blots.crops(smudges))[0][:, DRAWN].sum(axis=1) > SMUDGE_CHANCE
+        return np.flatnonzero(strays).tolist()
 
     def _is_free(self, blots: Blots) -> np.ndarray:
         on_rule = blots.share_on(self._near_rules) > RULE_SHARE
         return (blots.share_on(self._in_cells) < CELL_SHARE) & ~on_rule & (blots.peaks > PEN_DARKNESS)
 
-    def _new_ink(self, comparison: Comparison, streaks: np.ndarray | None) -> Blots:
+    def _new_ink(self, comparison: Comparison, lines: np.ndarray) -> Blots:
+        """`lines` masks the rules and streaks."""
         (dark, _), (_, gain, blank) = comparison
         # The blank is softened, so its thin strokes need more margin than usual.
         printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * max(gain, 0.8))
         # A stroke through a name is hidden by its letters, but makes the name darker on the whole.
         usual = scaled(cv2.dilate(cv2.blur(blank, (STRIKE_BLUR,) * 2), box(3)), STRIKE_MARGIN * gain)
         darker = above(cv2.subtract(cv2.blur(dark, (STRIKE_BLUR,) * 2), usual), STRIKE_DARKNESS)
-        struck = cv2.min(darker, above(printed, comparison.shade.floor))
-        lines = self._survey.rules if streaks is None else cv2.max(self._survey.rules, streaks)
+        struck = cv2.min(cv2.dilate(darker, box(3)), above(printed, comparison.shade.floor))
         printed, struck = cv2.max(printed, lines), cv2.subtract(struck, cv2.dilate(lines, box(3)))
         ink = lift(comparison.shade, printed, self._survey)
         return Blots.of(cv2.min(cv2.max(ink, at_most(struck, PEN_DARKNESS + 1)), self._survey.heeded))

@@ -24,7 +24,7 @@ class InkReader:
     def __init__(self, side: Side, model: Model) -> None:
         self._model = model
         self._extractor = InkExtractor(side)
-        self._against_blank = AgainstBlank(side, side.survey) if side.survey else None
+        self._against_blank = AgainstBlank(side, side.survey, model) if side.survey else None
 
     def read(self, location: Location) -> PageInk:
         side, (grey, rgb, placement), comparison = location.side, location.view, location.comparison

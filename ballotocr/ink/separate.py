@@ -12,7 +12,6 @@ from ballotocr.locate.zones import Zone
 RULE_MM = 5.0  # a level or upright stretch this long, outside the cells, is print
 PRINT_MARGIN = 1.35  # resampling makes a thin line's darkness ripple by about this much
 BRIDGE_MM = 1.05  # a stroke goes on under the print if it shows this far away on both sides
-BRIDGE_DIRECTIONS = np.exp(1j * np.pi * np.arange(8) / 8)
 
 
 def straight_print(dark: np.ndarray, zone: Zone) -> np.ndarray:
@@ -37,17 +36,26 @@ def lift(
     if on_rules:
         ink.put(*on_rules)
     reach = round(bridges[-1] * zone.scale)
-    crossings = cv2.min(cv2.min(cv2.dilate(ink, box(reach | 1)), printed), dark)
+    crossings = cv2.min(cv2.min(cv2.dilate(ink, box(reach | 1 if len(bridges) == 1 else 2 * reach - 1)), printed), dark)
     crossings[:reach] = crossings[-reach:] = crossings[:, :reach] = crossings[:, -reach:] = 0
     places = np.flatnonzero(crossings > floor)
-    steps = _steps(bridges, zone.scale, dark.shape[1])
-    through = np.minimum(ink.take(places + steps), ink.take(places - steps)).max(axis=0)
+    steps, between = _steps(bridges, zone.scale, dark.shape[1])
+    through = np.minimum(ink.take(places + steps), ink.take(places - steps))
+    if len(bridges) > 1:  # over a long way, two different strokes may line up by chance
+        through = np.minimum(through, dark.take(places + between).min(axis=0))
+    through = through.max(axis=0)
     ink.put(places, np.maximum(np.minimum(through, dark.take(places)), ink.take(places)))
     return ink
 
 
 @cache
-def _steps(bridges: tuple[float, ...], scale: float, width: int) -> np.ndarray:
-    """A column of flat offsets, one for each distance and direction."""
-    steps = np.outer(np.round(np.multiply(bridges, scale)), BRIDGE_DIRECTIONS).reshape(-1, 1)
-    return (steps.imag.round() * width + steps.real.round()).astype(np.intp)
+def _steps(bridges: tuple[float, ...], scale: float, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """A column of flat offsets, one for each distance and direction; and some places on the way, either side."""
+    reaches = [round(bridge * scale) for bridge in bridges]
+    # As many directions as keep the ends under two pixels apart, so that no thin stroke slips between them.
+    ends = np.concatenate([reach * np.exp(1j * np.linspace(0, np.pi, 2 * reach, endpoint=False)) for reach in reaches])[
+        :, None
+    ]
+    steps = np.multiply.outer((1, 2 / 3, 1 / 3, -1 / 3, -2 / 3), ends)
+    offsets = (steps.imag.round() * width + steps.real.round()).astype(np.intp)
+    return offsets[0], offsets[1:]
