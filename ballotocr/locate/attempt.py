@@ -23,6 +23,12 @@ class Attempt(NamedTuple):
     marks_seen: int
     objection: str | None  # one of the refusals
 
+    @property
+    def share(self) -> float:
+        """Of the edges that were found."""
+        found = self.location.fit.found
+        return float(found.mean()) if found.size else 1.0
+
 
 def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
     """Follows the print or the lines from a guess. None where the side is plainly not there."""

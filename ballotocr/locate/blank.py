@@ -1,5 +1,6 @@
 """The picture of an unmarked page, prepared for finding it and for knowing its print."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from ballotocr.errors import LayoutError
 from ballotocr.intake.decode import open_image
 from ballotocr.intake.page import BrokenImageError
-from ballotocr.layout.model import Page, Rect
+from ballotocr.layout.model import Cell, Page, Rect
 from ballotocr.locate.features import Effort, Features, describe_blank
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, at_scale, box
@@ -22,7 +23,7 @@ LEAST_FRAME_MM = 15.0
 
 
 class Blank:
-    def __init__(self, data: bytes, page: Page, scale: float, centre: np.ndarray) -> None:
+    def __init__(self, data: bytes, page: Page, cells: Sequence[Cell], scale: float, centre: np.ndarray) -> None:
         """`scale` is the pixels a millimetre at which cells are read."""
         try:
             grey = open_image(data).grey(round(max(page.size) * scale))
@@ -37,7 +38,7 @@ class Blank:
             left, top, width, height = (np.array(area) * scales).round().astype(int).tolist()
             cv2.rectangle(strokes, (left, top, width, height), 0, cv2.FILLED)
         self._strokes = strokes
-        self.tracker = Tracker(strokes, page.size)
+        self.tracker = Tracker(strokes, page.size, [cell.rect for cell in cells])
         self.thumbnail = Thumbnail(strokes, page.size)
         self.features = cache(self._features)
         printed = cv2.dilate(above(strokes, PRINT_DARKNESS), box(2))

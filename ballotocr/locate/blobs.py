@@ -7,19 +7,30 @@ import numpy as np
 
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import box, scaled
-from ballotocr.locate.placement import project
+from ballotocr.locate.placement import project, resizing, sample
 
 SOLID_BRIGHTNESS = 0.68  # share of the paper's; low toner is still darker than this
-LEAST_AREA = 4  # pixels, once thinned
+LEAST_WIDTH = 5.5  # pixels across a mark, of which removing the strokes takes two
+LEAST_AREA = 3  # pixels, once thinned
 LEAST_FILL = 0.72  # share of its bounding rectangle that a solid mark fills, corners rounded by blur
 THINNING = 2.5  # pixels that removing the strokes, and the outline's own width, take off a blob's side
-MOST_BLOBS = 120  # the largest are kept; bounds the pairs tried on a noisy image
+MOST_BLOBS = 300  # the largest are kept, which bounds the work on a noisy image
 SIZE_TOLERANCE = 1.45  # ratio between a blob's side and the side expected, either way
+RING = 0.95 * np.exp(2j * np.pi * np.arange(8) / 8)  # around a blob, in its sides
+PAPER_BRIGHTNESS, LEAST_ON_PAPER = 0.8, 6  # share of the brightness nearby that this many of the ring have
 
 
 class Blobs(NamedTuple):
     centres: np.ndarray  # complex
     sides: np.ndarray  # square root of the area
+
+    def take(self, which: np.ndarray) -> "Blobs":
+        return Blobs(self.centres[which], self.sides[which])
+
+    def outermost(self, count: int) -> "Blobs":
+        if len(self.sides) <= count:
+            return self
+        return self.take(np.argsort(abs(self.centres - self.centres.mean()))[-count:])
 
     def through(self, homography: np.ndarray) -> "Blobs":
         points = as_points(self.centres)
@@ -40,11 +51,11 @@ def same_size(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
     return (found < expected * SIZE_TOLERANCE) & (expected < found * SIZE_TOLERANCE)
 
 
-def find_blobs(overview: Overview) -> Blobs:
-    """In the overview's pixels."""
-    small = overview.small
-    limit = cv2.resize(scaled(overview.lighting, SOLID_BRIGHTNESS), small.shape[::-1])
-    solid = cv2.compare(cv2.dilate(small, box(3)), limit, cv2.CMP_LT)
+def find_blobs(overview: Overview, thinnest: float) -> Blobs:
+    """In the overview's pixels. `thinnest` is the least width of a mark, as a share of its page's longer side."""
+    view = overview.small if thinnest * max(overview.small.shape) > LEAST_WIDTH else overview.medium
+    limit = cv2.resize(scaled(overview.lighting, SOLID_BRIGHTNESS), view.shape[::-1])
+    solid = cv2.compare(cv2.dilate(view, box(3)), limit, cv2.CMP_LT)
     found = []
     for outline in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         area = -cv2.contourArea(outline, oriented=True)  # holes run the other way round
@@ -53,5 +64,14 @@ def find_blobs(overview: Overview) -> Blobs:
             if area >= LEAST_FILL * width * height:
                 found.append((((width + THINNING) * (height + THINNING)) ** 0.5, x, y))
     table = np.array(sorted(found, reverse=True)[:MOST_BLOBS]).reshape(-1, 3)
-    factor, _, shift = overview.to_grey(small)[0]
+    factor, _, shift = overview.to_grey(view)[0]
     return Blobs(as_numbers(table[:, 1:] * factor + shift), table[:, 0] * factor)
+
+
+def on_paper(blobs: Blobs, overview: Overview) -> Blobs:
+    """Without the patches of a desk that look dark only beside the sheet."""
+    if not blobs.sides.size:
+        return blobs
+    ring = as_points(blobs.centres[:, None] + blobs.sides[:, None] * RING).astype(np.float32)
+    nearby = sample(overview.lighting, project(resizing(overview.grey, overview.lighting), ring))
+    return blobs.take((sample(overview.grey, ring) > PAPER_BRIGHTNESS * nearby).sum(axis=1) >= LEAST_ON_PAPER)

@@ -17,42 +17,47 @@ MISSING_EDGE, MISSING_MARK = 2, 1  # what each counts against a guess, in edges 
 CLEAR_MISMATCH_MM2 = 0.6  # less print unlike the blank than any rival: about one letter
 NEARLY_FOUND = 0.75  # share of the edges: a damaged sheet shows so many where it truly lies
 CLEAR_MISFIT_MM = 3.5  # better placed on the paper than any rival
-MOST_MISFIT_MM, MOST_RIVALLED_MISFIT_MM = 14.0, 6.0
+CENTRED_MM = 5.0  # as far as printers and feeders shift a page
 
 
-def choose(attempts: Sequence[Attempt]) -> Location | None:
+def choose(attempts: Sequence[Attempt]) -> Attempt | None:
     """None if every attempt met an objection."""
     passed = _distinct([tried for tried in attempts if not tried.objection])
     if not passed:
         return None
     if all(tried.location.comparison for tried in passed):
         return (
-            passed[0].location
+            passed[0]
             if len(passed) == 1
             else _clear_best(passed, [-_mismatch(tried.location) / CLEAR_MISMATCH_MM2 for tried in passed])
         )
     # A damaged sheet may fail as itself and still pass as a side that has only some of its cells.
     rivals = _distinct([*passed, *(tried for tried in attempts if tried.objection == refusals.LINES_DO_NOT_FIT)])
     if len(rivals) == 1:
-        return passed[0].location
+        return passed[0]
     return _clear_best(rivals, [_evidence(tried) / CLEAR_LEAD for tried in rivals])
 
 
 def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Attempt]:
-    """With no marks, a regular table also fits a row along or upside down. The paper's edges may rule those out."""
+    """With few marks, a regular table also fits a row along or upside down. The paper's edges may rule those out."""
     likely = _distinct(
         sorted(
-            (tried for tried in attempts if tried.location.fit.found.mean() > NEARLY_FOUND),
+            (tried for tried in attempts if tried.share > NEARLY_FOUND),
             key=lambda tried: bool(tried.objection),
         )
     )
-    if not likely or all(tried.location.comparison for tried in likely):
+    if len(likely) < 2 or all(tried.location.comparison for tried in likely):
         return attempts
     misfits = [outline.misfit(tried.location.rough, tried.location.side.page.size) for tried in likely]
-    best = min(misfits)
-    if best > MOST_RIVALLED_MISFIT_MM:  # the print is not where it should be, so the paper says little
-        return likely if best < MOST_MISFIT_MM else []
-    return [tried for tried, misfit in zip(likely, misfits, strict=True) if misfit < best + CLEAR_MISFIT_MM]
+    centred = [misfit.mm for misfit in misfits if misfit.same_shape and misfit.mm < CENTRED_MM]
+    best = min(centred or (misfit.mm for misfit in misfits))
+    if best > CENTRED_MM:  # the print is not where it should be, so the paper says nothing
+        return likely
+    return [
+        tried
+        for tried, misfit in zip(likely, misfits, strict=True)
+        if misfit.mm < best + CLEAR_MISFIT_MM and (misfit.same_shape or not centred)
+    ]
 
 
 def _distinct(attempts: Sequence[Attempt]) -> list[Attempt]:
@@ -71,6 +76,7 @@ def _same(first: Location, second: Location) -> bool:
 
 
 def _evidence(tried: Attempt) -> int:
+    """The lines and marks that speak for an attempt, less those that speak against it, counted in edges."""
     found, marks = tried.location.fit.found, tried.location.side.marks
     lost_marks = len(marks.sides) - tried.marks_seen if marks else 0
     by_marks = CLEAR_LEAD * (tried.marks_seen - MISSING_MARK * lost_marks)
@@ -82,11 +88,11 @@ def _mismatch(location: Location) -> float:
     return survey.mismatch(comparison) if survey and comparison else np.inf
 
 
-def _clear_best(attempts: Sequence[Attempt], merits: Sequence[float]) -> Location:
+def _clear_best(attempts: Sequence[Attempt], merits: Sequence[float]) -> Attempt:
     """The attempt whose merit leads by 1 or more."""
     second, best = np.argsort(merits)[-2:]
     if objection := attempts[best].objection:
         raise RefusalError(objection)
     if merits[best] - merits[second] < 1:
         raise RefusalError(refusals.AMBIGUOUS)
-    return attempts[best].location
+    return attempts[best]

@@ -29,8 +29,9 @@ FAR_MM = 1.5  # a line this far from where its neighbours put it counts half, so
 ASTRAY_MM = 2.0  # and one this far is no evidence for the guess: most places in a table are as near to some line
 OUTLIER_MM = 0.5  # an offset this far from the trend counts half in fitting it
 TREND_DAMPING = 0.05 * np.eye(6)
+MOST_CLUTTER = 0.6  # darkness around the lines over their own: noise and hatching have a line everywhere
 OVAL_SIZE_MM = 0.9  # by which an oval may be larger or smaller than its rectangle
-BLOT_BRIGHTNESS = 0.65  # share of the paper's
+BLOT_BRIGHTNESS, BLOT_MM = 0.65, 0.8  # share of the paper's, this near to where a side should be
 LEAST_FOUND, LEAST_EACH_WAY = 0.9, 0.8  # shares of the sides; blots and low toner hide a few
 LEAST_SIDES = 2  # of each cell, or it may be torn off or covered
 
@@ -87,8 +88,10 @@ class Edges:
         offsets = np.where(found, ACROSS_MM[picks] + STEP_MM * between, trend).astype(np.float32)
         found &= abs(offsets - trend) < ASTRAY_MM
         if not found.all():
-            found |= _blotted(profiles)
+            found |= _blotted(profiles, trend)
             found[self.of_ovals] |= merit[self.of_ovals].any(axis=1)
+        if cv2.mean(depth)[0] > MOST_CLUTTER * cv2.mean(peak)[0]:
+            found[:] = False
         width = STEP_MM * np.count_nonzero(around > peak[:, None] / 2) / len(picks)
         return EdgeFit(offsets, found, float(width), float(abs(trend).max()))
 
@@ -155,10 +158,11 @@ def _pick(merit: np.ndarray, expected: np.ndarray | float, far: float) -> np.nda
     return (merit / (far**2 + (ACROSS_MM - expected) ** 2)).argmax(axis=1)
 
 
-def _blotted(profiles: np.ndarray) -> np.ndarray:
+def _blotted(profiles: np.ndarray, trend: np.ndarray) -> np.ndarray:
     """Sides that a filled cell hides: dark where the rule should be, with paper still in reach."""
     mean = _mean_of_probes(profiles)
-    return mean[:, HALF_STEPS - 2 : HALF_STEPS + 3].min(axis=1) < BLOT_BRIGHTNESS * mean.max(axis=1)
+    dark = mean < BLOT_BRIGHTNESS * mean.max(axis=1, keepdims=True)
+    return np.any(dark & (abs(ACROSS_MM - trend[:, None]) < BLOT_MM), axis=1)
 
 
 def _mean_of_probes(values: np.ndarray) -> np.ndarray:

@@ -12,10 +12,11 @@ PRINT_DARKNESS = 30  # above the usual show-through, below print from a spent ca
 BOLD_DARKNESS = 85  # above what shows through even thin paper
 DEEPENED_DARKNESS = 200  # to which faint print is brought
 
-MOST_PRINT = 0.0008  # share of an empty image that dust and an imprinted number cover
+MOST_PRINT = 0.0015  # share of an empty image that dust and an imprinted number cover
 MOST_STREAKS = 6  # lines as long as the image: folds, streaks and the paper's edges
 STREAK_PIXELS = 3  # wide, on the small view; each of its rows may be found as a line
 STREAK_SHARE = 0.4  # of the image's longer side
+TEXT_PIXELS, TEXT_COVER = 7, 0.5  # text covers this share of such a square, and a line less
 LEAST_PAPER = 0.3  # share of the image that is lit
 PLAIN_SHARE = 0.98  # of an empty sheet is lit; the rest may be punched holes
 DIMMEST_PAPER = 90  # of 255
@@ -41,7 +42,11 @@ def has_print(strokes: np.ndarray, level: int, most: float) -> bool:
     side, count = max(printed.shape), cv2.countNonZero(printed)
     if not most < count < most + STREAK_PIXELS * MOST_STREAKS * side:
         return count > most
-    lines = cv2.HoughLinesP(printed, 1, np.pi / 360, side // 10, minLineLength=STREAK_SHARE * side, maxLineGap=side)
+    if cv2.countNonZero(above(cv2.blur(printed, (TEXT_PIXELS, TEXT_PIXELS)), 255 * TEXT_COVER)) > most:
+        return True
+    lines = cv2.HoughLinesP(
+        printed, 1, np.pi / 360, side // 10, minLineLength=STREAK_SHARE * side, maxLineGap=side / 20
+    )
     for x0, y0, x1, y1 in [] if lines is None else lines.reshape(-1, 4)[: STREAK_PIXELS * MOST_STREAKS].tolist():
         cv2.line(printed, (x0, y0), (x1, y1), 0, 2 * STREAK_PIXELS)
     return cv2.countNonZero(printed) > most

@@ -13,6 +13,7 @@ STROKE_DARKNESS = 18  # of 255: a thin rule on a blurred photo
 SHORTEST_LINE = 0.014  # share of the image's longer side: a small box's side, and more than a letter
 SHORTEST_SEGMENT = 0.02  # share of the same: enough to show a direction
 THICKEST_SEGMENT = 0.008  # and a line of text is thicker than this
+STREAK_SHARE = 0.96  # of the image: a line so long is the scanner's
 NEAR = 0.005  # share of the same: how far a guess may put a line from its place
 MOST_LINES = 80  # the longest in each direction
 
@@ -21,7 +22,8 @@ class Lines(NamedTuple):
     to_image: np.ndarray
     positions: list[np.ndarray]  # x of the upright lines, y of the level ones
     masks: np.ndarray  # (axis, y, x): over 0 near such a line
-    side: int  # the image's longer side in this frame
+    shape: tuple[int, ...]  # of the image, at about this frame's scale
+    tilt: float  # the change of scale over the image that perspective makes
 
 
 def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> Lines | None:
@@ -31,7 +33,10 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
     turned = above(cv2.warpAffine(strokes, turn[:2], size), STROKE_DARKNESS)
     length = max(round(SHORTEST_LINE * side), 3) | 1
     runs = [cv2.morphologyEx(turned, cv2.MORPH_OPEN, along) for along in (box(1, length), box(length, 1))]
-    segments = [*(_segments(run, side) for run in runs), project(turn @ np.linalg.inv(to_image), known)]
+    segments = [
+        *(_segments(run, side, span) for run, span in zip(runs, strokes.shape, strict=True)),
+        project(turn @ np.linalg.inv(to_image), known),
+    ]
     homography, size = _framed(rectifying(np.concatenate(segments), turned.shape), turned.shape)
     if not side / 4 < max(size) < 3 * side:  # a wilder perspective is a wrong fit
         return None
@@ -41,7 +46,8 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
         _peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)) for axis, lines in enumerate(straight)
     ]
     masks = np.array([cv2.dilate(lines, box(2 * round(NEAR * side) + 1)) for lines in straight])
-    return Lines(to_image @ np.linalg.inv(homography @ turn), positions, masks, side)
+    tilt = float(abs(homography[2, :2]) @ turned.shape[::-1] / homography[2, 2])
+    return Lines(to_image @ np.linalg.inv(homography @ turn), positions, masks, strokes.shape, tilt)
 
 
 def _turning(angle: float) -> np.ndarray:
@@ -54,12 +60,15 @@ def _framed(matrix: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, tup
     return np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]) @ matrix, (width, height)
 
 
-def _segments(runs: np.ndarray, side: int) -> np.ndarray:
-    """(segment, end, 2): the straight line through each long thin run."""
+def _segments(runs: np.ndarray, side: int, span: int) -> np.ndarray:
+    """(segment, end, 2): the straight line through each long thin run. `span` is the image's size along them."""
     fits = []
     for outline in cv2.findContours(runs, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
         length = len(outline) / 2
-        if length > SHORTEST_SEGMENT * side and cv2.contourArea(outline) < THICKEST_SEGMENT * side * length:
+        if (
+            SHORTEST_SEGMENT * side < length < STREAK_SHARE * span
+            and cv2.contourArea(outline) < THICKEST_SEGMENT * side * length
+        ):
             fits.append([*cv2.fitLine(outline, cv2.DIST_L2, 0, 0, 0).ravel().tolist(), length])
     table = np.array(fits).reshape(-1, 5)
     middles, halves = table[:, 2:4], table[:, :2] * table[:, 4:] / 2

@@ -1,4 +1,4 @@
-"""An image decoded at the least size that serves: first to find the page, and larger only if the page is small on it."""
+"""An image decoded at the least size that serves: to find the page, and larger only if the page is small on it."""
 
 from copy import copy
 from math import ceil

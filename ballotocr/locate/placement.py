@@ -35,6 +35,12 @@ def corners(x: float, y: float, width: float, height: float) -> np.ndarray:
     return np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], np.float32)
 
 
+def within(points: np.ndarray, rects: np.ndarray) -> np.ndarray:
+    """Whether each of (n, 2) points is in any of the rectangles."""
+    table = rects.reshape(-1, 1, 4)
+    return np.any(((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2), axis=0)
+
+
 def mesh(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     """(len(ys), len(xs), 2) points."""
     return np.stack(np.meshgrid(xs, ys), axis=-1).astype(np.float32)

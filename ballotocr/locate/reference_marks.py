@@ -18,6 +18,7 @@ MATCH_MM = 5.0  # how far a mark may lie from where two others put it, with unev
 LEAST_SHARE = 0.6  # of the marks must be seen: a torn corner hides one or two, half a page hides more
 MOST_MARKS = 16  # a page with more is placed by this many, spread over it
 PAIRS_TRIED = 4  # of the marks furthest apart, so that one pair is whole whichever corner is torn
+MOST_PAIRED = 48  # blobs, of which every two are tried as a pair of marks
 MOST_GUESSES = 16  # a row of timing marks matches at every step along it
 HULL_POINTS = 12  # among which the four outermost are sought
 PINNED_MM = 1.5  # marks that place every cell to this standard error need no help from the lines
@@ -34,25 +35,19 @@ class ReferenceMarks:
         self.sides = np.array([(rect.width * rect.height) ** 0.5 for rect in rects])[kept]
         self.needed = ceil(LEAST_SHARE * len(kept))
         pairs = sorted(combinations(range(len(kept)), 2), key=lambda pair: -abs(np.subtract(*self.centres[list(pair)])))
-        self._first, self._second = np.array(pairs[:PAIRS_TRIED], int).reshape(-1, 2).T
+        self._pairs = np.array(pairs, int).reshape(-1, 2).T
         self._outermost = _largest_quadrilateral(self.points)
         self._middle = extent.mean(axis=0)
         self._extent_terms = design(*both_axes(extent, extent)[:2], self._middle)
         self._pins = cache(self._pins_cells)
 
-    def by_similarity(self, blobs: Blobs, least: int | None = None) -> list[Guess]:
+    def by_similarity(self, blobs: Blobs) -> list[Guess]:
         """The guesses that show the most marks: several where the marks look the same turned."""
-        first, second = self._first, self._second
-        spans = (self.centres[second] - self.centres[first])[:, None, None]
-        turns = (blobs.centres - blobs.centres[:, None]) / spans  # (pair, first blob, second blob)
-        scales = abs(turns)
-        pair, start, end = np.nonzero(
-            same_size(blobs.sides[:, None], scales * self.sides[first, None, None])
-            & same_size(blobs.sides, scales * self.sides[second, None, None])
-        )
-        turn = turns[pair, start, end, None]
-        expected = blobs.centres[start, None] + turn * (self.centres - self.centres[first[pair], None])
-        return self._best(expected, abs(turn), blobs, least or self.needed)
+        return self._by_pairs(self._pairs[:, :PAIRS_TRIED], blobs, self.needed)
+
+    def by_any_two(self, blobs: Blobs) -> list[Guess]:
+        """The same for a sheet of which little shows."""
+        return self._by_pairs(self._pairs, blobs, 2)
 
     def by_outermost(self, blobs: Blobs) -> list[Guess]:
         """For perspective and oblong pixels: the four outermost marks on the four outermost blobs."""
@@ -64,15 +59,24 @@ class ReferenceMarks:
         scale = (cv2.contourArea(found) / cv2.contourArea(marks)) ** 0.5
         return self._best(expected, np.full((4, 1), scale), blobs, max(self.needed, 4))
 
-    def on_paper(self, paper: np.ndarray, size: tuple[float, float], blobs: Blobs) -> list[Guess]:
+    def on_paper(self, paper: np.ndarray, blobs: Blobs) -> list[Guess]:
         """Guesses near `paper`, the homography that spreads the page over the whole sheet."""
-        on_page = blobs.through(np.linalg.inv(paper))
-        found = self.by_similarity(on_page) if len(self.sides) > 1 else self._by_only_mark(on_page, complex(*size) / 2)
-        return [
-            Guess(paper @ guess.homography, min(guess.looseness, CLOSE), guess.marks, project(paper, guess.blobs))
-            for guess in found
-            if abs(complex(*guess.homography[:2, 0]) - 1) < PAPER_TOLERANCE
+        return _near_paper(self.by_similarity(blobs.through(np.linalg.inv(paper))), paper)
+
+    def one_on_paper(self, paper: np.ndarray, size: tuple[float, float], blobs: Blobs) -> list[Guess]:
+        """The same from any one mark. Print is reduced about the middle of the sheet, which so serves as a second."""
+        places, sides = blobs.through(np.linalg.inv(paper))
+        middle = complex(*size) / 2
+        guesses = [
+            Guess(
+                _similarity(np.array([mark, middle]), np.array([blob, middle])),
+                CLOSE,
+                *as_points(np.array([[mark], [blob]])),
+            )
+            for mark, side in zip(self.centres, self.sides, strict=True)
+            for blob in places[same_size(sides, side)]
         ]
+        return _near_paper(guesses, paper)
 
     def anchored(self, homography: np.ndarray, blobs: Blobs) -> Guess:
         """A guess made some other way, with the marks that it puts on blobs."""
@@ -82,18 +86,22 @@ class ReferenceMarks:
 
     def others(self, homography: np.ndarray, blobs: Blobs) -> Blobs:
         """What looks like a mark but is not where this homography puts one, in the page's millimetres."""
-        places, sides = blobs.through(np.linalg.inv(homography))
-        alike = same_size(sides[:, None], self.sides).any(axis=1)
-        other = alike & (abs(places[:, None] - self.centres).min(axis=1) > MATCH_MM)
-        return Blobs(places[other], sides[other])
+        on_page = blobs.through(np.linalg.inv(homography))
+        alike = same_size(on_page.sides[:, None], self.sides).any(axis=1)
+        return on_page.take(alike & (abs(on_page.centres[:, None] - self.centres).min(axis=1) > MATCH_MM))
 
-    def _by_only_mark(self, blobs: Blobs, middle: complex) -> list[Guess]:
-        """Print is reduced about the middle of the paper, which so serves as a second mark."""
-        guesses = []
-        for blob in blobs.centres[same_size(blobs.sides, self.sides)]:
-            homography = _similarity(np.append(self.centres, middle), np.array([blob, middle]))
-            guesses.append(Guess(homography, CLOSE, self.points, as_points(blob[None])))
-        return guesses
+    def _by_pairs(self, pairs: np.ndarray, blobs: Blobs, least: int) -> list[Guess]:
+        (first, second), (spots, sides) = pairs, blobs.outermost(MOST_PAIRED)
+        spans = (self.centres[second] - self.centres[first])[:, None, None]
+        turns = (spots - spots[:, None]) / spans  # (pair, first blob, second blob)
+        scales = abs(turns)
+        pair, start, end = np.nonzero(
+            same_size(sides[:, None], scales * self.sides[first, None, None])
+            & same_size(sides, scales * self.sides[second, None, None])
+        )
+        turn = turns[pair, start, end, None]
+        expected = spots[start, None] + turn * (self.centres - self.centres[first[pair], None])
+        return self._best(expected, abs(turn), blobs, least)
 
     def _matches(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs) -> np.ndarray:
         """For (guess, mark) places, the blob at each, or -1."""
@@ -125,6 +133,15 @@ class ReferenceMarks:
     def _pins_cells(self, *seen: int) -> bool:
         marks = self.points[list(seen)]
         return bool(Correction.of_points(marks, marks, self._middle).doubt(self._extent_terms).max() < PINNED_MM)
+
+
+def _near_paper(guesses: list[Guess], paper: np.ndarray) -> list[Guess]:
+    """From guesses onto the sheet's millimetres, those that change little, onto the image."""
+    return [
+        Guess(paper @ guess.homography, min(guess.looseness, CLOSE), guess.marks, project(paper, guess.blobs))
+        for guess in guesses
+        if abs(complex(*guess.homography[:2, 0]) - 1) < PAPER_TOLERANCE
+    ]
 
 
 def _spread(centres: np.ndarray) -> list[int]:

@@ -7,10 +7,12 @@ such as a logo or a mark that the layout does not list.
 import cv2
 import numpy as np
 
-from ballotocr.locate.blobs import Blobs, as_points
+from ballotocr.locate.attempt import Attempt
+from ballotocr.locate.blobs import as_points, same_size
 from ballotocr.locate.empty import PRINT_DARKNESS, has_print
 from ballotocr.locate.features import QUICK, Features, by_features
 from ballotocr.locate.overview import Overview
+from ballotocr.locate.paper import is_within
 from ballotocr.locate.pixels import above, box, closed
 from ballotocr.locate.placement import Placement, corners, project
 from ballotocr.locate.side import Location
@@ -18,66 +20,79 @@ from ballotocr.locate.ways import Clues
 
 BEYOND_MM = 4.0  # outside the page, for the error in placing its edges
 LEAST_ROOM = 0.03  # share of the image that must lie off the page for another sheet to show there
-MOST_PRINT_MM2 = 400.0  # off the page: more than dust, an imprinted number and a fax's heading
-FLAT = 0.02  # change of scale over the page; more is a photo, where anything may lie on the desk
+HEADING_MM = 7.0  # along the image's border, where a fax or a scanning app writes
+MOST_PRINT_MM2 = 80.0  # off the page: more than dust and an imprinted number
+FLAT = 0.06  # change of scale over the page; more is a photo, where anything may lie on the desk
 # A `size` that is none of these may be only part of the paper.
 PAPERS_MM = np.array([(148, 210), (210, 297), (297, 420), (176, 250), (182, 257), (216, 279), (216, 356), (279, 432)])
 PAPER_TOLERANCE_MM = 2.5
 SAME_SCALE = 1.12  # ratio, either way, between two sheets on one image
-APART_MM = 6.0  # a copy of the cells that is nearer than this is the same print
-LEAST_IN_VIEW, LEAST_FOUND = 0.3, 0.85  # shares of a second sheet's edges: on the image, and then found there
-PAPER_BRIGHTNESS, BACKING_BRIGHTNESS = 0.8, 0.2  # shares of the brightest paper's; a desk's grain lies between
-MOST_BETWEEN = 0.04  # share of a scan on a dark backing
+APART_MM = 3.0  # an edge that is nearer than this to one of the page's own is the same line
+LEAST_IN_VIEW, LEAST_NEW = 0.5, 0.05  # shares of a second sheet's edges: on the image, and each way no own line
+LEAST_FOUND = 0.85  # share of those
+PAPER_BRIGHTNESS, BACKING_BRIGHTNESS = 0.75, 0.2  # shares of the brightest paper's; a desk's grain lies between
+MOST_BETWEEN = 0.05  # share of a scan on a dark backing
 NOTCH_MM = 5.0  # where the edges of two sheets cross
 LEAST_BEYOND_MM2 = 1500.0  # of paper more than the page has
 
 
-def shows_second_sheet(location: Location, clues: Clues) -> bool:
-    side, overview = location.side, clues.overview
-    if side.marks and len(clues.blobs.sides) > side.marks.needed:
-        others = side.outside_cells(side.marks.others(location.rough, clues.blobs))
-        if others.sides.size and _has_twin_marks(location, others, overview):
-            return True
+def shows_second_sheet(chosen: Attempt, clues: Clues) -> bool:
+    location, overview = chosen.location, clues.overview
+    if location.side.marks and len(clues.blobs.sides) > chosen.marks_seen and _has_twin_marks(location, clues):
+        return True
     page = project(location.rough, _beyond_page(location))
     frame = corners(0, 0, *overview.grey.shape[::-1])
     if cv2.intersectConvexConvex(page, frame)[0] > (1 - LEAST_ROOM) * overview.grey.size:
         return False
-    to_small = np.linalg.inv(overview.to_grey(overview.small))
-    on_paper = above(cv2.dilate(overview.small, box(5)), PAPER_BRIGHTNESS * overview.lighting.max())
-    off_page = cv2.fillConvexPoly(
-        overview.small_strokes & on_paper, project(to_small, page).round().astype(np.int32), 0
-    )
-    scale = Placement(to_small @ location.rough, side.centre).pixels_per_mm
-    if has_print(off_page, PRINT_DARKNESS, MOST_PRINT_MM2 * scale**2) and (
-        (_is_flat(location) and _is_whole_paper(location)) or _has_twin_print(location, clues)
-    ):
-        return True
+    if _has_print_off_page(location, overview):
+        return (_is_flat(location) and _is_whole_paper(location)) or _has_twin_print(location, clues)
     return _is_flat(location) and _has_notches(location, overview)
 
 
-def _has_twin_marks(location: Location, others: Blobs, overview: Overview) -> bool:
-    """Marks off the paper, or marks that place the page a second time. `others` are in the page's millimetres."""
-    side = location.side
-    half = np.array(side.page.size) / 2
-    off_page = (abs(as_points(others.centres) - half) > half + BEYOND_MM).any()
-    if off_page and _is_flat(location) and _is_whole_paper(location):
+def _has_twin_marks(location: Location, clues: Clues) -> bool:
+    """Marks off the paper, or marks that place the page a second time."""
+    side, marks = location.side, location.side.marks
+    if not marks:
+        return False
+    others = side.outside_cells(marks.others(location.rough, clues.printed_blobs))
+    if _is_off_page(location, as_points(others.centres)).any() and _is_flat(location) and _is_whole_paper(location):
         return True
-    twins = side.marks.by_similarity(others, least=2) if side.marks else []
-    return any(_has_cells(location, twin.homography, overview) for twin in twins)
+    if not 0 < len(others.sides) <= len(marks.sides):  # more are timing marks
+        return False
+    shifts = as_points(others.centres[:, None] - marks.centres)[same_size(others.sides[:, None], marks.sides)]
+    moves = [np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]) for x, y in shifts]
+    moves += [twin.homography for twin in marks.by_any_two(others)]
+    return any(_has_cells(location, move, clues.overview) for move in moves)
 
 
 def _has_cells(location: Location, move: np.ndarray, overview: Overview) -> bool:
-    """Whether the cells are also where this move of the page puts them."""
-    side = location.side
-    scale = Placement(move, side.centre).pixels_per_mm
-    apart = abs(project(move, side.centre) - side.centre).max() > APART_MM
-    if not (side.edges and apart and 1 / SAME_SCALE < scale < SAME_SCALE):
+    """Whether there are more cells where this move of the page puts them."""
+    side, edges = location.side, location.side.edges
+    if not (edges and is_within(np.array(Placement(move, side.centre).pixels_per_mm), SAME_SCALE)):
         return False
     placement = Placement(location.rough @ move, side.centre)
-    pixels = project(placement.homography, side.edges.middles)
+    pixels = project(placement.homography, edges.middles)
     in_view = ((pixels > 0) & (pixels < overview.grey.shape[::-1])).all(axis=1)
-    found = side.edges.search(overview.grey, placement).found
-    return bool(in_view.mean() > LEAST_IN_VIEW and found[in_view].mean() > LEAST_FOUND)
+    if in_view.mean() < LEAST_IN_VIEW:
+        return False
+    apart = cv2.batchDistance(project(move, edges.middles), edges.middles, cv2.CV_32F, K=1)[0].ravel() > APART_MM
+    found = edges.search(overview.grey, placement).found
+    new = [in_view & apart & (edges.axes == axis) for axis in (0, 1)]
+    return all(which.mean() > LEAST_NEW and found[which].mean() > LEAST_FOUND for which in (*new, in_view))
+
+
+def _has_print_off_page(location: Location, overview: Overview) -> bool:
+    small = overview.small
+    to_small = np.linalg.inv(overview.to_grey(small)) @ location.rough
+    scale = Placement(to_small, location.side.centre).pixels_per_mm
+    strokes = overview.small_strokes.copy()
+    cv2.fillConvexPoly(strokes, project(to_small, _beyond_page(location)).round().astype(np.int32), 0)
+    cv2.rectangle(strokes, (0, 0, *small.shape[::-1]), 0, round(2 * HEADING_MM * scale))
+    most = MOST_PRINT_MM2 * scale**2
+    if cv2.countNonZero(above(strokes, PRINT_DARKNESS)) < most:
+        return False
+    on_paper = above(cv2.dilate(small, box(5)), PAPER_BRIGHTNESS * overview.lighting.max())
+    return has_print(strokes & on_paper, PRINT_DARKNESS, most)
 
 
 def _has_twin_print(location: Location, clues: Clues) -> bool:
@@ -86,8 +101,7 @@ def _has_twin_print(location: Location, clues: Clues) -> bool:
     if not side.blank:
         return False
     points, descriptors = clues.features(QUICK)
-    half = np.array(side.page.size) / 2
-    outside = (abs(project(np.linalg.inv(location.rough), points) - half) > half + BEYOND_MM).any(axis=1)
+    outside = _is_off_page(location, project(np.linalg.inv(location.rough), points))
     pixel = max(clues.overview.grey.shape) / QUICK.side
     again = by_features(side.blank.features(QUICK), Features(points[outside], descriptors[outside]), pixel)
     scale = Placement(location.rough, side.centre).pixels_per_mm
@@ -100,7 +114,7 @@ def _has_notches(location: Location, overview: Overview) -> bool:
     to_tiny = np.linalg.inv(overview.to_grey(tiny)) @ location.rough
     scale = Placement(to_tiny, location.side.centre).pixels_per_mm
     bare, brightest = closed(tiny, 5), overview.lighting.max()
-    lit = above(bare, brightest / 2)
+    lit = above(bare, PAPER_BRIGHTNESS * brightest)
     if not lit.any() or cv2.countNonZero(above(bare, BACKING_BRIGHTNESS * brightest) & ~lit) > MOST_BETWEEN * lit.size:
         return False
     outlines = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
@@ -117,6 +131,11 @@ def _has_notches(location: Location, overview: Overview) -> bool:
 def _beyond_page(location: Location) -> np.ndarray:
     width, height = location.side.page.size
     return corners(-BEYOND_MM, -BEYOND_MM, width + 2 * BEYOND_MM, height + 2 * BEYOND_MM)
+
+
+def _is_off_page(location: Location, points: np.ndarray) -> np.ndarray:
+    half = np.array(location.side.page.size) / 2
+    return np.any(abs(points - half) > half + BEYOND_MM, axis=1)
 
 
 def _is_whole_paper(location: Location) -> bool:

@@ -11,7 +11,7 @@ from ballotocr.locate.code import PrintedCodeProbe
 from ballotocr.locate.edges import EdgeFit, Edges
 from ballotocr.locate.lanes import lanes_of
 from ballotocr.locate.picture import View
-from ballotocr.locate.placement import corners
+from ballotocr.locate.placement import corners, within
 from ballotocr.locate.reference_marks import ReferenceMarks
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.table import Table
@@ -32,25 +32,24 @@ class Side:
         self.scale = float(np.clip(CELL_PIXELS / smallest, *SCALES))
         self.extent = corners(*(bounds(cell.rect for cell in cells) if cells else (0, 0, *page.size)))
         self.centre = self.extent.mean(axis=0)
-        self._inked_areas = np.array([*(cell.rect for cell in cells), *page.ignore]).reshape(-1, 1, 4)
+        self._inked_areas = np.array([*(cell.rect for cell in cells), *page.ignore])
 
         self.edges = Edges(cells) if cells else None
         ruled = [cell for cell in cells if cell.contest.target == "cell"]
         self.table = Table(Edges(ruled), page.size) if ruled else None
         self.marks = ReferenceMarks(page.reference_marks, self.extent) if page.reference_marks else None
+        self.thinnest_mark = min((min(mark[2:]) / max(page.size) for mark in page.reference_marks), default=1)
         self.code = PrintedCodeProbe(page.code) if page.code else None
 
         self.blank = blank = (
-            Blank(form.blanks[number], page, self.scale, self.centre) if number in form.blanks else None
+            Blank(form.blanks[number], page, cells, self.scale, self.centre) if number in form.blanks else None
         )
         self.blank_fit = self.edges.search(blank.grey, blank.placement) if blank and self.edges else NO_EDGES
         self.survey = Survey(blank, page, self.lanes) if blank else None
 
     def outside_cells(self, blobs: Blobs) -> Blobs:
         """Of blobs on the page, those that are not where a voter or a clerk may have made them."""
-        points, areas = as_points(blobs.centres), self._inked_areas
-        inside = ((points >= areas[..., :2]) & (points <= areas[..., :2] + areas[..., 2:])).all(axis=2).any(axis=0)
-        return Blobs(blobs.centres[~inside], blobs.sides[~inside])
+        return blobs.take(~within(as_points(blobs.centres), self._inked_areas))
 
 
 class Location(NamedTuple):

@@ -10,16 +10,18 @@ import numpy as np
 from ballotocr.locate.blobs import Blobs, as_points, same_size
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.lines import Lines
-from ballotocr.locate.paper import is_plausible_stretch
+from ballotocr.locate.paper import MOST_STRETCH, is_fax_stretch, is_within
 from ballotocr.locate.reference_marks import ReferenceMarks
 
 LINE_MM, MARK_MM = 1.8, 3.5  # how far a line or a mark may lie from its place; marks are further from the lines
 PAGE_SHARE = (0.3, 1.5)  # the page's longer side over the image's
 LEAST_SUPPORT = 0.8  # share of the layout's lines
-MOST_PAIRINGS = 40_000  # of a fit for x with a fit for y
+MOST_AXIS_FITS = 400
+FLAT_STRETCH = 1.07  # between the axes, from uneven feed; a tilted camera adds to it
+FAX_AREA = 1.3  # ratio, either way, of a faxed page's area to its image's
 MOST_EDGES = 80  # sampled to rank a guess
 SCREENING_POINTS, SCREENING_SUPPORT = 10, 0.7  # a few of them rule out most guesses cheaply
-MOST_GUESSES = 16
+MOST_GUESSES = 200
 SAME_GUESS_MM = 4.0
 NO_BLOBS = Blobs(np.empty(0, complex), np.empty(0))
 
@@ -40,7 +42,7 @@ class Table:
     """The lines that a side's cells lie between."""
 
     def __init__(self, edges: Edges, size: tuple[float, float]) -> None:
-        self._page_side = max(size)
+        self._size = size
         self._positions = [np.unique(edges.middles[edges.axes == axis, axis].round(1)) for axis in (0, 1)]
         chosen = np.random.default_rng(0).permutation(len(edges.axes))[:MOST_EDGES]
         # Two points on each edge, which a letter seldom covers both of.
@@ -64,7 +66,7 @@ class Table:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The guesses with the page's x and y along these axes of the frame, and the share of lines that each meets."""
         spots = as_points(blobs.centres)[:, onto]
-        scales = np.array(PAGE_SHARE) * lines.side / self._page_side
+        scales = np.array(PAGE_SHARE) * max(lines.shape) / max(self._size)
         fits = [
             _fit_axis(
                 self._positions[axis],
@@ -75,7 +77,7 @@ class Table:
             )
             for axis in (0, 1)
         ]
-        x, y = _paired(*fits, 1 if onto[0] == 0 else -1)
+        x, y = self._paired(fits[0], fits[1], 1 if onto[0] == 0 else -1, lines)
         if marks:
             keep = _marks_seen(x, y, marks, spots, blobs.sides) >= marks.needed
             x, y = x.take(keep), y.take(keep)
@@ -88,6 +90,14 @@ class Table:
         affine[:, onto[1], 1], affine[:, onto[1], 2] = y
         affine[:, 2, 2] = 1
         return affine, support
+
+    def _paired(self, x: AxisFits, y: AxisFits, handedness: int, lines: Lines) -> tuple[AxisFits, AxisFits]:
+        """The pairs of fits that neither mirror the page nor stretch it more than a camera or a fax does."""
+        stretches = handedness * x.scales[:, None] / y.scales
+        areas = abs(x.scales[:, None] * y.scales) * (np.prod(self._size) / np.prod(lines.shape))
+        natural = is_within(stretches, min(FLAT_STRETCH + lines.tilt, MOST_STRETCH))
+        i, j = np.nonzero(natural | (is_fax_stretch(stretches) & is_within(areas, FAX_AREA)))
+        return x.take(i), y.take(j)
 
     def _support(self, lines: Lines, onto: tuple[int, int], x: AxisFits, y: AxisFits, which: slice) -> np.ndarray:
         points, axes = self._points[which], np.take(onto, self._axes[which])
@@ -119,16 +129,7 @@ def _fit_axis(
     nearest = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, pixels)]
     misses = abs((nearest - pixels) / fits.scales[:, None])
     good = np.flatnonzero((misses < LINE_MM).mean(axis=1) >= LEAST_SUPPORT)
-    return fits.take(good[np.argsort(misses[good].clip(0, LINE_MM).mean(axis=1), kind="stable")])
-
-
-def _paired(x: AxisFits, y: AxisFits, handedness: int) -> tuple[AxisFits, AxisFits]:
-    """The pairs of fits that neither mirror the page nor stretch it more than a camera or a fax does."""
-    while len(x.scales) * len(y.scales) > 10 * MOST_PAIRINGS:
-        most = max(len(x.scales), len(y.scales)) * 3 // 4
-        x, y = x.take(slice(most)), y.take(slice(most))
-    i, j = np.nonzero(is_plausible_stretch(handedness * x.scales[:, None] / y.scales))
-    return x.take(i[:MOST_PAIRINGS]), y.take(j[:MOST_PAIRINGS])
+    return fits.take(good[np.argsort(misses[good].clip(0, LINE_MM).mean(axis=1), kind="stable")[:MOST_AXIS_FITS]])
 
 
 def _marks_seen(x: AxisFits, y: AxisFits, marks: ReferenceMarks, spots: np.ndarray, sides: np.ndarray) -> np.ndarray:

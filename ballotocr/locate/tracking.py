@@ -1,13 +1,17 @@
 """Following a blank's print on an image, to a fraction of a millimetre even where the paper is bent."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
+from ballotocr.layout.model import Rect
 from ballotocr.locate.correction import Correction
 from ballotocr.locate.guess import Guess
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import scaled
-from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, mesh, mm_to_pixels, project
+from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, mesh, mm_to_pixels, project, within
+from ballotocr.locate.zones import grown
 
 SCALE = 2.0  # pixels a millimetre
 LEAST_POINTS, MOST_POINTS = 8, 160
@@ -20,13 +24,15 @@ STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 MOST_BEND_MM = 2.0  # by which a point may stray from the homography
 SETTLED_MM = 2.5  # a larger correction warped the print enough to track again
 LEAST_FOLLOWED = 0.62  # share of the points; a torn corner loses a few, half a page or another form most
+LEAST_CLEAR = 0.3  # share of the points: if so many are clear of the voter's ink, it is enough to follow those
 MOST_UNLIKE = 0.6  # a window's mean difference, as a share of its mean darkness
+NEARLY_ALL, STILL_MM = 0.85, 0.8  # with fewer of the points alike, so small a correction may bring in more
 DRIFT_REACH_MM = 11.0  # over which neighbouring points are averaged
 OUTLIER_MM = 0.35  # a point that strays this far from its neighbours counts half
 
 
 class Tracker:
-    def __init__(self, strokes: np.ndarray, size: tuple[float, float]) -> None:
+    def __init__(self, strokes: np.ndarray, size: tuple[float, float], cells: Sequence[Rect]) -> None:
         """`strokes` is the darkness of the blank's print, spanning `size`."""
         self._shape = round(size[0] * SCALE), round(size[1] * SCALE)
         self._to_pixels = mm_to_pixels(self._shape[0] / size[0], self._shape[1] / size[1])
@@ -36,6 +42,8 @@ class Tracker:
         if not self.usable:
             return
         self._points = project(np.linalg.inv(self._to_pixels), self._pixels)
+        clear = ~within(self._points, np.array([grown(cell, WINDOW[0] / SCALE / 2) for cell in cells]))
+        self._judged = clear if clear.mean() > LEAST_CLEAR else np.ones_like(clear)
         self._windows = tuple(self._pixels[:, ::-1].round().astype(int).T)
         self._levels = cv2.blur(self._print, WINDOW)[self._windows].clip(1)
         nodes = mesh(*(np.arange(0, length + DRIFT_STEP_MM, DRIFT_STEP_MM) for length in size))
@@ -60,11 +68,12 @@ class Tracker:
             places = np.vstack([moved[alike], guess.marks_as_seen(placement.homography)])
             correction = Correction.of_points(points, places, placement.centre).robust(*TOLERANCES_MM).matrix
             placement = Placement(placement.homography @ correction, placement.centre)
-            if abs(project(correction, self._points) - self._points).max() < SETTLED_MM:
+            moves = abs(project(correction, self._points) - self._points).max()
+            if moves < (SETTLED_MM if alike.mean() > NEARLY_ALL else STILL_MM):
                 break
         strays = project(np.linalg.inv(correction), moved) - self._points
         followed = alike & (np.hypot(*strays.T) < MOST_BEND_MM)
-        if followed.mean() < LEAST_FOLLOWED:
+        if max(followed.mean(), followed[self._judged].mean()) < LEAST_FOLLOWED:
             return None
         surprise = np.hypot(*(strays - _average(self._point_weights, strays, followed)).T)
         drift = _average(self._node_weights, strays, followed / (1 + (surprise / OUTLIER_MM) ** 4))

@@ -1,12 +1,12 @@
 """Ways to guess where a side lies on one image. What they measure is shared between the sides."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from ballotocr.locate.blobs import Blobs, find_blobs
+from ballotocr.locate.blobs import Blobs, find_blobs, on_paper
 from ballotocr.locate.features import QUICK, THOROUGH, Effort, Features, by_features, describe_image
 from ballotocr.locate.guess import CLOSE, PINNED, Guess
 from ballotocr.locate.lines import Lines, find_lines
@@ -17,19 +17,24 @@ from ballotocr.locate.side import Side
 
 FILLING_SHARE = 0.88  # of the image: a page that covers so much has no desk or backing around it
 MOST_LOST_MARKS = 2  # a page that has lost more is not a whole page
+MOST_MISFIT_MM = 20.0  # a page so far off its paper is not worth testing
 NO_SEGMENTS = np.empty((0, 2, 2))
 
 
 class Clues:
     """What is measured on an image, each when it is first needed."""
 
-    def __init__(self, overview: Overview) -> None:
-        self.overview = overview
+    def __init__(self, overview: Overview, sides: Sequence[Side]) -> None:
+        self.overview, self._sides = overview, sides
         self._features: dict[Effort, Features] = {}
 
     @cached_property
     def blobs(self) -> Blobs:
-        return find_blobs(self.overview)
+        return find_blobs(self.overview, min(side.thinnest_mark for side in self._sides))
+
+    @cached_property
+    def printed_blobs(self) -> Blobs:
+        return on_paper(self.blobs, self.overview)
 
     @cached_property
     def outline(self) -> Outline:
@@ -70,11 +75,18 @@ def by_corner_marks(clues: Clues, side: Side) -> list[Guess]:
 
 
 def by_paper_and_marks(clues: Clues, side: Side) -> list[Guess]:
-    if not side.marks or (len(side.marks.sides) == 1 and side.table):
+    if not (side.marks and len(side.marks.sides) > 1):
+        return []
+    papers = clues.outline.spreadings(side.page.size)
+    return [guess for paper in papers for guess in side.marks.on_paper(paper, clues.blobs)]
+
+
+def by_paper_and_one_mark(clues: Clues, side: Side) -> list[Guess]:
+    if not (side.marks and len(side.marks.sides) <= MOST_LOST_MARKS):
         return []
     size = side.page.size
     return [
-        guess for paper in clues.outline.spreadings(size) for guess in side.marks.on_paper(paper, size, clues.blobs)
+        guess for paper in clues.outline.spreadings(size) for guess in side.marks.one_on_paper(paper, size, clues.blobs)
     ]
 
 
@@ -116,7 +128,8 @@ def by_table_alone(clues: Clues, side: Side) -> list[Guess]:
     return [
         _guess(clues, side, homography)
         for homography in side.table.match(clues.fine_lines)
-        if not (side.marks and side.outside_cells(side.marks.others(homography, clues.blobs)).sides.size)
+        if clues.outline.misfit(homography, side.page.size).mm < MOST_MISFIT_MM
+        and not (side.marks and side.outside_cells(side.marks.others(homography, clues.printed_blobs)).sides.size)
     ]
 
 
@@ -139,4 +152,8 @@ OTHER_WAYS: tuple[Way, ...] = (
     by_blank_thoroughly,
     by_table_and_marks_finely,
     by_table_alone,
+    by_paper_and_one_mark,
 )
+
+TABLE_WAYS = (by_table_and_marks, by_table_and_marks_finely, by_table_alone)
+"""These give every place that the lines fit, right or wrong."""

@@ -1,4 +1,8 @@
-"""Checking that a page says what its blank says, a letter or two at a time."""
+"""Checking that a page says what its blank says, a letter or two at a time.
+
+Each piece of text is explained as well as it can be by the blank's piece, darker, blurred or shifted a little. What is
+left over is other print or the voter's ink. Ink only adds darkness, while other letters also lack some of the blank's.
+"""
 
 from itertools import pairwise
 from math import ceil
@@ -10,18 +14,22 @@ import numpy as np
 from ballotocr.locate.pixels import above, box
 
 LETTER_DARKNESS = 45  # of 255
-PIECE_PIXELS = 14  # along a word: one wrong digit must be most of a piece
-LEAST_PIECE = 6  # pixels each way
+PIECE_PIXELS = 14  # along a word: one wrong digit must be a good part of a piece
+LEAST_PIECE, LEAST_COVER = 6, 0.12  # pixels each way, and the share of them that are letters
 SLACK = 2  # pixels by which a piece may lie off
 BLURS = (0.0, 0.8, 1.4)  # pixels; the blank is softened to match the image
-LEAST_UNLIKE, USUAL_MARGIN = 0.1, 3.0  # a piece is looked at if 1 - correlation is over both this and 3 times the usual
-MOST_USUAL_UNLIKE = 0.3
-CHANGED_SHARE = 0.1  # of a piece's darkness: other letters lack this much of the blank's and add as much of their own
-PLAIN_CHANGE = 0.2  # so much that one such piece is enough
-LOST_SHARE, MOST_LOST = (
-    0.6,
-    0.2,
-)  # a piece that lacks the first is torn off or faded; the second is a share of the pieces
+GRAIN = 50.0  # squared darkness, summed over a piece of bare paper
+
+# Shares of a piece's variance that are left over. The same print leaves 0.01 on a scan and 0.05 on a fax.
+MOST_USUAL = 0.16  # other names in every row leave 0.25 or more
+UNLIKE, USUAL_MARGIN = 0.18, 4.0  # a piece is looked at closely if it is over this, and so many times the usual
+
+# Shares of a piece's darkness.
+TONER_SLACK = 0.15
+CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.23, 0.19)  # lacking and added: in two pieces, or in one
+LOST, MOST_LOST = 0.6, 0.2  # lacking where print is torn off or faded, and the share of the pieces that may be
+
+Window = tuple[slice, slice]
 
 
 class Wording(NamedTuple):
@@ -34,51 +42,64 @@ class Words:
     def __init__(self, blank: np.ndarray, where: np.ndarray) -> None:
         """`blank` is a darkness picture, and `where` a mask of the text that matters."""
         self._blanks = [cv2.GaussianBlur(blank, (0, 0), blur) if blur else blank for blur in BLURS]
-        letters = cv2.min(above(blank, LETTER_DARKNESS), where)
-        letters[: SLACK + 2] = letters[-SLACK - 2 :] = letters[:, : SLACK + 2] = letters[:, -SLACK - 2 :] = 0
-        words = cv2.connectedComponentsWithStats(cv2.dilate(letters, box(5, 3)))[2][1:, :4].tolist()
-        self._windows = [
-            window
-            for left, top, width, height in words
-            if min(width, height) >= LEAST_PIECE
-            for window in _pieces(left, top, width, height)
-            if letters[window].mean() > 255 * 0.12
-        ]
-        numbers = np.arange(blank.size).reshape(blank.shape)
-        places = [numbers[window].ravel() for window in self._windows]
-        self._sizes = np.array([len(piece) for piece in places], np.intp)
-        self._starts = self._sizes.cumsum() - self._sizes
-        self._places = np.concatenate([*places, np.empty(0, np.intp)])
-        self._patterns = [self._centred(softened) for softened in self._blanks] if places else []
+        self._windows = _windows(cv2.min(above(blank, LETTER_DARKNESS), where))
+        if not self._windows:
+            return
+        places = [np.ravel_multi_index(tuple(np.mgrid[window]), blank.shape).ravel() for window in self._windows]
+        self._places = np.concatenate(places)
+        self._starts = np.cumsum([0, *map(len, places[:-1])])
+        variants = [blank, *cv2.spatialGradient(blank), self._blanks[-1]]
+        self._bases = [_basis([variant[window] for variant in variants]) for window in self._windows]
+        self._all_bases = np.hstack(self._bases)
+        self._blank_parts = np.array([self._explain(softened)[0] for softened in self._blanks])
+        self._blank_shapes = self._blank_parts[:, 1:] / np.linalg.norm(self._blank_parts[:, 1:], axis=1, keepdims=True)
 
     def compare(self, dark: np.ndarray) -> Wording:
         if not self._windows:
             return Wording(True, 1.0, self._blanks[0])
-        seen, energy = self._centred(dark)
-        products = np.array([np.add.reduceat(seen * pattern, self._starts) for pattern, _ in self._patterns])
-        unlike = 1 - products / np.sqrt(energy * np.array([norm for _, norm in self._patterns]))
-        usual = np.median(unlike, axis=1)
-        blur = int(usual.argmin())
-        blank = self._blanks[blur]
-        masses = [np.add.reduceat(picture.take(self._places), self._starts, dtype=int) for picture in (dark, blank)]
-        gain = max(float(np.median(masses[0] / masses[1])), 0.1)
-        limit = max(LEAST_UNLIKE, USUAL_MARGIN * usual[blur])
-        changes = [
-            _change(dark, blank, self._windows[piece], gain, limit) for piece in np.flatnonzero(unlike[blur] > limit)
-        ]
-        swapped = [min(change) for change in changes if min(change) > CHANGED_SHARE]
-        lost = sum(lacking > LOST_SHARE for lacking, _ in changes) / len(self._windows)
-        differs = len(swapped) > 2 or max(swapped, default=0) > PLAIN_CHANGE or lost > MOST_LOST
-        return Wording(not differs and usual[blur] < MOST_USUAL_UNLIKE, gain, blank)
+        parts, unlike = self._explain(dark)
+        likeness = (self._blank_shapes * parts[1:]).sum(axis=1)
+        blur = np.bincount(likeness.argmax(axis=0)).argmax()
+        gain = max(float(np.median(parts[0] / self._blank_parts[blur, 0])), 0.1)
+        usual = float(np.median(unlike))
+        same = usual < MOST_USUAL and self._only_inked(dark, unlike, max(UNLIKE, USUAL_MARGIN * usual), blur, gain)
+        return Wording(same, gain, self._blanks[blur])
 
-    def _centred(self, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The pieces' pixels less each piece's mean, and each piece's sum of their squares."""
+    def _explain(self, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each piece's (basis, piece) parts, and the share of its variance that they leave over."""
         values = picture.take(self._places).astype(np.float32)
-        values -= np.repeat(np.add.reduceat(values, self._starts) / self._sizes.astype(np.float32), self._sizes)
-        return values, np.add.reduceat(values * values, self._starts) + 1
+        parts = np.add.reduceat(self._all_bases * values, self._starts, axis=1)
+        return parts, _left_over(parts, np.add.reduceat(values * values, self._starts))
+
+    def _only_inked(self, dark: np.ndarray, unlike: np.ndarray, limit: float, blur: np.intp, gain: float) -> bool:
+        changed = lost = 0
+        for piece in np.flatnonzero(unlike > limit):
+            expected = gain * self._blanks[blur][self._windows[piece]].ravel().astype(np.float32)
+            shifted = _shifted(dark, self._windows[piece])
+            if _left_over(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1)).min() < limit:
+                continue
+            lacking, added = _difference(shifted, expected)
+            changed += sum(lacking > least[0] and added > least[1] for least in (CHANGED, PLAINLY_CHANGED))
+            lost += lacking > LOST
+            if changed >= 2 or lost > MOST_LOST * len(self._windows):
+                return False
+        return True
 
 
-def _pieces(left: int, top: int, width: int, height: int) -> list[tuple[slice, slice]]:
+def _windows(letters: np.ndarray) -> list[Window]:
+    border = SLACK + 2
+    letters[:border] = letters[-border:] = letters[:, :border] = letters[:, -border:] = 0
+    words = cv2.connectedComponentsWithStats(cv2.dilate(letters, box(5, 3)))[2][1:, :4].tolist()
+    return [
+        window
+        for left, top, width, height in words
+        if min(width, height) >= LEAST_PIECE
+        for window in _pieces(left, top, width, height)
+        if letters[window].mean() > 255 * LEAST_COVER
+    ]
+
+
+def _pieces(left: int, top: int, width: int, height: int) -> list[Window]:
     rows, columns = (
         np.linspace(start, start + length, ceil(length / PIECE_PIXELS - 0.4) + 1).round().astype(int).tolist()
         for start, length in ((top, height), (left, width))
@@ -86,17 +107,27 @@ def _pieces(left: int, top: int, width: int, height: int) -> list[tuple[slice, s
     return [(slice(*down), slice(*across)) for down in pairwise(rows) for across in pairwise(columns)]
 
 
-def _change(
-    dark: np.ndarray, blank: np.ndarray, window: tuple[slice, slice], gain: float, limit: float
-) -> tuple[float, float]:
-    """The shares of a piece's darkness that the image lacks and adds. Ink over a name only adds."""
+def _basis(variants: list[np.ndarray]) -> np.ndarray:
+    """Orthonormal rows that span these pictures. The first is constant, and so gives a piece's mean."""
+    columns = np.column_stack([np.ones(variants[0].size), *(variant.ravel() for variant in variants)])
+    return np.linalg.qr(columns)[0].T.astype(np.float32)
+
+
+def _left_over(parts: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    return 1 - (parts[1:] ** 2).sum(axis=0) / (abs(squares - parts[0] ** 2) + GRAIN)
+
+
+def _shifted(dark: np.ndarray, window: Window) -> np.ndarray:
+    """(shift, pixel): the window at each place within the slack."""
     rows, columns = window
     around = dark[rows.start - SLACK : rows.stop + SLACK, columns.start - SLACK : columns.stop + SLACK]
-    likeness = cv2.matchTemplate(around, blank[window], cv2.TM_CCOEFF_NORMED)
-    if 1 - likeness.max() < limit:
-        return 0.0, 0.0
-    expected = gain * blank[window]
-    differences = np.lib.stride_tricks.sliding_window_view(around, expected.shape) - expected
-    lacking = (-differences - 0.15 * expected).clip(0).sum(axis=(2, 3)) / expected.sum()
-    best = np.unravel_index(lacking.argmin(), lacking.shape)
-    return float(lacking[best]), float((differences[best] - 0.15 * expected).clip(0).sum() / expected.sum())
+    views = np.lib.stride_tricks.sliding_window_view(around, dark[window].shape)
+    return views.reshape((2 * SLACK + 1) ** 2, -1).astype(np.float32)
+
+
+def _difference(shifted: np.ndarray, expected: np.ndarray) -> tuple[float, float]:
+    """The shares of the expected darkness that the image lacks and adds, at the shift where it lacks least."""
+    lacking = np.linalg.norm(((1 - TONER_SLACK) * expected - shifted).clip(0), axis=1)
+    added = np.linalg.norm((shifted[lacking.argmin()] - (1 + TONER_SLACK) * expected).clip(0))
+    whole = np.linalg.norm(expected)
+    return float(lacking.min() / whole), float(added / whole)

@@ -1,0 +1,80 @@
+"""Which side an image shows and which way up: the right answer or a refusal, never another answer."""
+
+import numpy as np
+import pytest
+
+from ballotocr.paper.simulate import PRESETS, Corner, scan
+from tests.locate.sheets import CORNERS, DPI, Ballot, dotted, find, outcome, overprinted, shows_dots, table
+
+
+def chosen(image, ballots):
+    location = find(image, [ballot.side for ballot in ballots])
+    assert shows_dots(location)
+    return [ballot.side for ballot in ballots].index(location.side)
+
+
+STYLES = {
+    "other cells": lambda: [Ballot(table(10)), Ballot(table(8, x=100, y=120))],
+    "fewer rows": lambda: [Ballot(table(10)), Ballot(table(11)), Ballot(table(14))],
+    "fewer rows and no marks": lambda: [Ballot(table(10, [])), Ballot(table(14, []))],
+    "one more mark": lambda: [Ballot(table(10)), Ballot(table(10, [*CORNERS, [60, 10, 6, 6]]))],
+    "other names": lambda: [
+        Ballot(table(6, [], names=[f"{name} {letter}" for letter in "ABCDEF"]), blank_dpi=DPI)
+        for name in ("Ada Okafor", "Bruno Haddad")
+    ],
+}
+
+
+@pytest.mark.parametrize("turns", [0, 2])
+@pytest.mark.parametrize("difference", STYLES)
+def test_the_style_comes_from_the_image(difference, turns):
+    ballots = STYLES[difference]()
+    found = [chosen(ballot.scan(turns=turns, skew=1), ballots) for ballot in ballots]
+    assert found == list(range(len(ballots)))
+
+
+def test_a_damaged_sheet_is_not_read_as_the_style_with_fewer_rows():
+    short, long = Ballot(table(10)), Ballot(table(24))
+    image = long.scan(paper=overprinted(long.paper, [(135, 252, 50, 20)], 255))
+    assert outcome(image, [short.side, long.side]) == "LINES_DO_NOT_FIT"
+
+
+@pytest.mark.parametrize("page", [{}, {"blank_dpi": DPI, "reference_marks": []}])
+def test_a_side_with_no_cells(page):
+    source = table(10)
+    source["pages"].append({"size": [210, 297], "reference_marks": [*CORNERS[:3], [100, 281, 6, 6]]})
+    print_of_notes = Ballot(table(12, source["pages"][1]["reference_marks"], x=100, y=130)).paper
+    ballots = [Ballot(source), Ballot(source, print_of_notes, number=2, **page)]
+    assert [chosen(ballot.scan(turns=2), ballots) for ballot in ballots] == [0, 1]
+
+
+def test_a_table_that_fits_both_ways_up_is_refused():
+    ballot = Ballot(table(11, [*CORNERS, [24, 11.5, 16, 3]], x=87, y=99))
+    assert ballot.outcome(ballot.scan(turns=2)) == "read"
+    assert ballot.outcome(ballot.scan(turns=2, corner=Corner(0, 56))) == "AMBIGUOUS"
+
+
+def with_heading_row(rows, marks, **place):
+    """A table printed with one row more than it has options, so that its lines also fit a row up."""
+    listed = table(rows, marks, **place)
+    printed = table(rows + 1, marks, **place | {"y": place["y"] - place["height"]})
+    return Ballot(listed, Ballot(printed).paper)
+
+
+@pytest.mark.parametrize("shift", [-9, -7, 7, 9])
+@pytest.mark.parametrize("cut", [0, 18])
+def test_a_table_with_no_marks_on_a_scan_of_another_size_is_not_read_a_row_off(shift, cut):
+    ballot = with_heading_row(12, [], y=60, height=9)
+    image = ballot.scan(shift=(0, shift), margin=10, backing=20 if cut else 235)
+    assert ballot.outcome(image[: len(image) - round(cut * ballot.paper.per_mm)]) in {"read", "AMBIGUOUS"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_tables_are_never_misplaced(seed):
+    rng = np.random.default_rng(seed)
+    place = {"x": int(rng.integers(70, 150)), "y": int(rng.integers(50, 110)), "height": int(rng.integers(8, 12))}
+    ballot = with_heading_row(int(rng.integers(4, 15)), CORNERS[: seed % 5], **place)
+    paper, rects = dotted(ballot.paper, ballot.side), [cell.rect for cell in ballot.side.cells]
+    outcomes = [ballot.outcome(scan(paper, PRESETS[name].draw(rects, rng), rng)) for name in ("office", "rough", "photo")]
+    assert outcomes[0] == "read"
+    assert not {"misplaced", "empty", "TWO_SHEETS"} & set(outcomes)
