@@ -128,11 +128,9 @@ def at_the_faintest(dark: np.ndarray, under: np.ndarray) -> np.ndarray:
     return flood(-dark.astype(float), markers, np.ones(dark.shape, bool))
 
 
-def parted(tangle: Tangle, split: Splitter, shift: np.ndarray) -> Blots:
-    blots, zone, cells = tangle._blots, tangle.zone, tangle.cells
-    members = np.flatnonzero(blots.labels == tangle.blot)
-    left, top, width, height = blots.boxes[:, tangle.blot]
-    xs, ys, values = blots.xs[members], blots.ys[members], blots.values[members]
+def parted(tangle: Tangle, split: Splitter, blot: Blots, shift: np.ndarray) -> Blots:
+    zone, cells, xs, ys, values = tangle.zone, tangle.cells, blot.xs, blot.ys, blot.values
+    left, top, width, height = blot.boxes[:, 0]
     cell_of_pixel = zone.cell_at.take((ys - shift[1]) * zone.shape[1] + xs - shift[0], mode="clip")
     places, (dark, under) = (ys - top + 2, xs - left + 2), np.zeros((2, height + 4, width + 4), int)
     dark[places], under[places] = values, (cell_of_pixel[:, None] == cells) @ np.arange(1, len(cells) + 1)

@@ -41,8 +41,9 @@ class BesideCells:
             self._written += written
             free = free & (blots.peaks > PEN_DARKNESS)
             sizes = blots.boxes[2:] / ink.zone.scale
-            for label in np.flatnonzero(free & (sizes.min(axis=0) > SIZES_MM[0]) & (sizes.max(axis=0) < SIZES_MM[1])):
-                self._consider(ink, label, free)
+            sized = free & (sizes.min(axis=0) > SIZES_MM[0]) & (sizes.max(axis=0) < SIZES_MM[1])
+            if sized.any():
+                self._consider(ink, np.flatnonzero(sized), free)
 
     @property
     def marks(self) -> list[Mark]:
@@ -61,23 +62,24 @@ class BesideCells:
             if not self._among_print(suspect, shapes)
         ]
 
-    def _consider(self, ink: ZoneInk, label: int, free: np.ndarray) -> None:
+    def _consider(self, ink: ZoneInk, labels: np.ndarray, free: np.ndarray) -> None:
         blots, zone, page = ink.ownership.blots, ink.zone, self._side.page
-        left, top, width, height = own = blots.boxes[:, label].tolist()
-        area = zone.rect(*own)
-        lane = next((lane for lane in self._side.lanes if contains(lane.beside, area.centre)), None)
-        cut_off = min(left, top, zone.shape[1] - left - width, zone.shape[0] - top - height) < 1
-        if not lane or not contains(grown(Rect(0, 0, *page.size), -PAGE_EDGE_MM), area.centre):
-            return
-        others = blots.boxes[:, free & (blots.extents > ALONE_MM * zone.scale)]
-        gaps = np.maximum(others[:2].T - (left + width, top + height), (left, top) - (others[:2] + others[2:]).T).max(
-            axis=1
-        )
-        if (gaps < ALONE_MM * zone.scale).sum() > 1 or any(contains(ignored, area.centre) for ignored in page.ignore):
-            return
-        mark = Mark(blots.crops(np.array([label]))[0], (left, top), zone, int(blots.peaks[label]))
-        if not cut_off or lane.axis == 0:
-            self._suspects.append(Suspect(mark, lane, area, zone.to_mm((others[:2] + others[2:] / 2).T)))
+        starts, sizes = np.split(blots.boxes[:, free & (blots.extents > ALONE_MM * zone.scale)].T, 2, axis=1)
+        own_starts, own_sizes = np.split(blots.boxes[:, labels].T[:, None], 2, axis=2)
+        gaps = np.maximum(starts - own_starts - own_sizes, own_starts - starts - sizes).max(axis=2)
+        alone = (gaps < ALONE_MM * zone.scale).sum(axis=1) == 1
+        whole = ((own_starts > 0) & (own_starts + own_sizes < zone.shape[::-1])).all(axis=(1, 2))
+        labels = labels[alone & whole]
+        centres = zone.to_mm(starts + sizes / 2)
+        for label, crop in zip(labels, blots.crops(labels) if len(labels) else [], strict=True):
+            left, top, width, height = blots.boxes[:, label].tolist()
+            area = zone.rect(left, top, width, height)
+            lane = next((lane for lane in self._side.lanes if contains(lane.beside, area.centre)), None)
+            on_page = contains(grown(Rect(0, 0, *page.size), -PAGE_EDGE_MM), area.centre)
+            if lane and on_page and not any(contains(ignored, area.centre) for ignored in page.ignore):
+                self._suspects.append(
+                    Suspect(Mark(crop, (left, top), zone, int(blots.peaks[label])), lane, area, centres)
+                )
 
     def _among_print(self, suspect: Suspect, shapes: list[Suspect]) -> bool:
         lane, along = suspect.lane, suspect.lane.axis

@@ -19,8 +19,8 @@ class Blots:
     def of(cls, ink: np.ndarray) -> "Blots":
         count, labels = cv2.connectedComponents(cv2.dilate(ink, box(2)))
         places = np.flatnonzero(ink > 0)
-        ys, xs = np.divmod(places, labels.shape[1])
-        return cls(xs, ys, ink.take(places), labels.take(places).astype(np.intp), count)
+        ys = places // ink.shape[1]
+        return cls(places - ys * ink.shape[1], ys, ink.take(places), labels.take(places).astype(np.intp), count)
 
     def regrouped(self, labels: np.ndarray, count: int) -> "Blots":
         """The same pixels with new labels; those labelled below zero are dropped."""
@@ -55,24 +55,19 @@ class Blots:
     def extents(self) -> np.ndarray:
         return self.boxes[2:].max(axis=0)
 
-    @cached_property
-    def moments(self) -> np.ndarray:
-        """(x, y, variance of x, variance of y, covariance) by group, each pixel weighed by its darkness."""
-        weights = self.values.astype(float)
-        x, y = weights * self.xs, weights * self.ys
-        sums = np.array([self.total(term) for term in (x, y, x * self.xs, y * self.ys, x * self.ys)])
-        means = sums / np.maximum(self.total(weights), 1)
-        means[2:] -= means[[0, 1, 0]] * means[[0, 1, 1]]
-        return means
+    def only(self, group: int) -> "Blots":
+        members = np.flatnonzero(self.labels == group)
+        return Blots(self.xs.take(members), self.ys.take(members), self.values.take(members), np.zeros_like(members), 1)
 
     def points(self, group: int, zone: Zone) -> np.ndarray:
         """(n, 2) mm."""
-        members = np.flatnonzero(self.labels == group)
-        return zone.to_mm(np.column_stack([self.xs.take(members), self.ys.take(members)]))
+        blot = self.only(group)
+        return zone.to_mm(np.column_stack([blot.xs, blot.ys]))
 
     def share_on(self, mask: np.ndarray) -> np.ndarray:
         """Of each group's pixels."""
-        return self.total(mask[self.ys, self.xs] > 0) / np.maximum(self.areas, 1)
+        on_mask = self.labels[mask.take(self.ys * mask.shape[1] + self.xs) > 0]
+        return np.bincount(on_mask, minlength=self.count) / np.maximum(self.areas, 1)
 
     def crops(self, groups: np.ndarray) -> list[np.ndarray]:
         """A tight picture of each of these groups alone. They must have pixels."""

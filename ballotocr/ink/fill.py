@@ -32,8 +32,9 @@ def fill_chances(mark: Mark, cell: int, zone: CellZone, dark: np.ndarray) -> np.
     if _arms(dark, STROKE_SHARE * mark.peak, cell, zone) >= CROSSING_ARMS:
         return mark.chances if drawn and cover < FILLED else CERTAIN["other"]
     # A small target is filled with loops, so a circle is a scribble unless the contest lists circles.
-    looped = mark.chances[CIRCLE] > DRAWN_CHANCE and "circle" not in zone.cells[cell].contest.meanings
-    if mark.extent >= LEAST_SPAN * max(rect[2:]) and cover > (FILLED if drawn and not looped else SCRIBBLED):
+    loops = 0 if "circle" in zone.cells[cell].contest.meanings else mark.chances[CIRCLE]
+    scribbled = mark.chances[DRAWN].sum() - loops < DRAWN_CHANCE
+    if mark.extent >= LEAST_SPAN * max(rect[2:]) and cover > (SCRIBBLED if scribbled else FILLED):
         return CERTAIN["filled"]
     return mark.chances if drawn else CERTAIN["other"]
 

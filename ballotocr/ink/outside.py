@@ -33,6 +33,7 @@ CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's 
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules, it is a rule a little out of place
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
 PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
+BACKING_SHARE = 0.8  # and what lies mostly there needs no search for streaks
 STRIKE_BLUR, STRIKE_MARGIN, STRIKE_DARKNESS = 5, 1.08, 9  # pixels, ratio and darkness: see _new_ink
 
 
@@ -85,6 +86,7 @@ class AgainstBlank:
         blots = self._new_ink(comparison, survey.rules)
         lengths = blots.extents / survey.scale
         suspects = np.flatnonzero((self._is_free(blots) & (lengths > STROKE_MM)) | (lengths > STREAK_MM))
+        suspects = suspects[blots.share_on(self._near_edge)[suspects] < BACKING_SHARE]
         if not (streaks := finder.among(blots, suspects, survey, dark)):
             return blots
         lines = above(darkness_of(streaks, survey, dark, self._in_cells), STREAK_DARKNESS)

@@ -9,7 +9,6 @@ import numpy as np
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.locate.overview import SMALL_SIDE
 from ballotocr.locate.pixels import above, box, closed, darkness, shrink
-from ballotocr.locate.placement import sample
 from ballotocr.locate.side import Location
 from ballotocr.methods.arrays import unit_columns
 from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
@@ -39,9 +38,11 @@ def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, 
     under: list[int] = []
     elsewhere: list[int] = []
     for zone in zones:
-        pixels = zone.pixels(location.view.placement, location.fit.offsets)
-        tinted = (sample(seals.tinted, pixels) > 127) & (zone.depth > INSIDE_DEPTH)
-        covered = sample(seals.covered, pixels) > 127
+        tinted, covered = (
+            zone.resample(mask, location.view.placement, location.fit.offsets) > 127
+            for mask in (seals.tinted, seals.covered)
+        )
+        tinted &= zone.depth > INSIDE_DEPTH
         for cells, where in ((under, covered), (elsewhere, ~covered)):
             areas = np.bincount(zone.cell_at[tinted & where]) / zone.scale**2
             cells += [zone.indices[cell] for cell in np.flatnonzero(areas > INKED_MM2)]

@@ -1,6 +1,7 @@
 """Quick tests for a nearly level or upright line in a blot, which may be a bar or part of a streak."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.layout.model import Rect
+from ballotocr.locate.pixels import box
 from ballotocr.locate.placement import sample
 from ballotocr.locate.shade import Shade
 from ballotocr.locate.zones import Zone, grown
@@ -75,17 +77,21 @@ class Gates:
 
     def __init__(self, rects: Sequence[Rect], zone: Zone) -> None:
         numbers = np.arange(zone.shape[0] * zone.shape[1]).reshape(zone.shape)
-        rows = []
+        pairs = []
         for rect in rects:
-            inner = zone.window(grown(rect, -INNER_GATE_MM))
-            for down, across in (inner, zone.window(grown(rect, OUTER_GATE_MM))):
-                rows += [numbers[edge, inner[1]] for edge in (down.start, down.stop - 1)]
-                rows += [numbers[inner[0], edge] for edge in (across.start, across.stop - 1)]
-        rows = [row if len(row) else numbers[0, :1] for row in rows]
-        self._places = np.concatenate(rows)
-        self._starts = np.cumsum([0, *map(len, rows[:-1])])
+            down, across = inner = zone.window(grown(rect, -min(INNER_GATE_MM, min(rect[2:]) / 3)))
+            rows, columns = zip(inner, zone.window(grown(rect, OUTER_GATE_MM)), strict=True)
+            pairs += [numbers[[row.start for row in rows], across], numbers[[row.stop - 1 for row in rows], across]]
+            pairs += [
+                numbers[down, [each.start for each in columns]].T,
+                numbers[down, [each.stop - 1 for each in columns]].T,
+            ]
+        self._places = np.hstack(pairs)
+        self._starts = np.cumsum([0, *(pair.shape[1] for pair in pairs[:-1])])
+        self._slant = box(2 * ceil((INNER_GATE_MM + OUTER_GATE_MM) * zone.scale * np.tan(np.radians(MOST_TILT))) + 1, 1)
 
     def passed(self, shade: Shade) -> np.ndarray:
         """Whether a line may run through each cell."""
-        inked = np.maximum.reduceat(shade.dark.take(self._places), self._starts) > GATE_SHARE * shade.floor
-        return inked.reshape(-1, 2, 4).all(axis=1).sum(axis=1) >= 2
+        inner, outer = shade.dark.take(self._places)
+        both = np.minimum(inner, cv2.dilate(outer[None], self._slant)[0])
+        return (np.maximum.reduceat(both, self._starts) > GATE_SHARE * shade.floor).reshape(-1, 4).sum(axis=1) >= 2

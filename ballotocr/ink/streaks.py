@@ -23,7 +23,7 @@ MOST_LINES = 5  # tried in one blot
 STRETCHES_A_BEND = 20  # uneven feed bends a line about this often
 COURSE_MM = 0.15  # a stretch this far off the fitted course counts half
 CORE_MM, SKIRT_MM = 1.2, 3.5  # each side of the course: the line itself, and the shadow of a fold
-USUAL_RANK = 0.6  # of the darkness along it; marks cover less than the rest
+USUAL_RANK, CREST_RANK = 0.6, 0.88  # of the darkness along it; marks cover less than the first leaves
 MARGIN = 1.3  # its darkness varies this much along it
 ACROSS = np.arange(-STEPS, STEPS + 1) * STEP_MM
 
@@ -135,9 +135,12 @@ def darkness_of(streaks: list[Course], zone: Zone, dark: np.ndarray, in_cells: n
         # A filled cell may cover most of a small zone, and print most of what is outside the cells.
         bare = profiles[:, (in_cells.T if axis else in_cells)[middle[inside], columns[inside]] == 0]
         usual = np.minimum(_usual(profiles), _usual(bare)) if bare.shape[1] > reach else _usual(profiles)
-        target[places] = np.maximum(target[places], cv2.convertScaleAbs(cv2.dilate(usual, box(1, 3)), alpha=MARGIN))
+        target[places] = np.maximum(target[places], cv2.dilate(usual, box(1, 3)))
     return picture
 
 
 def _usual(profiles: np.ndarray) -> np.ndarray:
-    return np.sort(profiles, axis=1)[:, [int(USUAL_RANK * profiles.shape[1])]]
+    """A column of the darkness to expect. A hairline's ripples as it falls on and between pixels."""
+    ranks = (np.array([USUAL_RANK, CREST_RANK]) * profiles.shape[1]).astype(int)
+    usual, crest = np.sort(profiles, axis=1)[:, ranks].T
+    return np.clip(crest, MARGIN * usual, 2.0 * usual).clip(0, 255).astype(np.uint8)[:, None]

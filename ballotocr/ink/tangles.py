@@ -40,13 +40,19 @@ class Tangle:
         ]
         self.cells = claims + ([self.owner] if self.owner >= 0 else [])
         self.partings: list[Parting] = []
+        self._meeting: set[int] = set()
 
     def cut(self) -> list[Mark]:
-        """Parts the blot in several ways. The parts must be named before `told_apart` is called."""
+        """Parts the blot, in several ways if the marks really meet. The parts must be named before `told_apart`."""
+        points = self._blots.only(self.blot)
         toward = np.eye(2, dtype=int)[np.ptp(self.zone.centres[self.cells], axis=0).argmax()]
         for shift in CUTS_MM:
-            groups = marks_of(self._part(toward * round(shift * self.zone.scale)), self.zone)
-            self.partings.append({self.cells[group]: mark for group, mark in groups.items()})
+            parts = self._part(points, toward * round(shift * self.zone.scale))
+            self.partings.append({self.cells[group]: mark for group, mark in marks_of(parts, self.zone).items()})
+            if not shift:
+                self._meeting = self._meet(parts)
+            if not self._meeting:
+                break
         return [mark for parts in self.partings for mark in parts.values()]
 
     def told_apart(self, whole: Mark | None) -> Parting:
@@ -60,29 +66,36 @@ class Tangle:
         sure = {}
         for cell in self.cells:
             readings, best = ([parts[cell] for parts in cuts if cell in parts] for cuts in (clear, complete))
-            if not (whole and whole.kind) and cell in clear[0] and self._stands_clear(cell):
+            if not (whole and whole.kind) and cell in clear[0] and cell not in self._meeting:
                 sure[cell] = clear[0][cell]
             elif self._holds(cell, readings, best):
                 sure[cell] = (best or readings)[0]
         return sure
 
-    def _stands_clear(self, cell: int) -> bool:
-        """Whether a part only comes near the others: paper shows between them, and no stroke could join them under a rule."""
+    def _meet(self, parts: Blots) -> set[int]:
+        """The cells whose parts do more than come near another: no paper shows between them, or a stroke may join them."""
         zone = self.zone
-        deep = RULE_MM / (zone.sizes[cell].min() / 2)
-        places, cells = {}, {}
-        for each, mark in self.partings[0].items():
-            cores = (mark.crop > CORE_SHARE * mark.peak) & (zone.depth[mark.window] > deep)
-            rows, columns = np.nonzero(cores)
-            places[each], cells[each] = (
-                columns + mark.corner[0] + 1j * (rows + mark.corner[1]),
-                zone.cell_at[mark.window][cores],
-            )
-        own, own_cells = places.pop(cell)[:, None], cells[cell][:, None]
-        return all(
-            (abs(own - other) > np.where(own_cells == cells[each], GAP_MM, CROSSING_MM) * zone.scale).all()
-            for each, other in places.items()
+        places = parts.ys * zone.shape[1] + parts.xs
+        off_rules = zone.depth.take(places) > RULE_MM / (zone.sizes[self.cells].min() / 2)
+        cores = np.flatnonzero(off_rules & (parts.values > CORE_SHARE * parts.peaks.take(parts.labels)))
+        left, top, width, height = self._blots.boxes[:, self.blot]
+        xs, ys, labels, cells = (
+            parts.xs[cores] - left,
+            parts.ys[cores] - top,
+            parts.labels[cores],
+            zone.cell_at.take(places[cores]),
         )
+        meeting = set()
+        for group in range(parts.count):
+            own = labels == group
+            for cell in np.unique(cells[own]).tolist():
+                elsewhere = np.ones((height, width), np.uint8)
+                elsewhere[ys[own & (cells == cell)], xs[own & (cells == cell)]] = 0
+                gaps = cv2.distanceTransform(elsewhere, cv2.DIST_L2, cv2.DIST_MASK_5)[ys, xs] / zone.scale
+                if (~own & (gaps <= np.where(cells == cell, GAP_MM, CROSSING_MM))).any():
+                    meeting.add(self.cells[group])
+                    break
+        return meeting
 
     def _holds(self, cell: int, readings: list[Mark], best: list[Mark]) -> bool:
         """Whether a cell's clear `readings` can be believed. The `best` are from cuts that left every part clear."""
@@ -111,16 +124,14 @@ class Tangle:
         apart = abs(self.zone.centres[cell] - self.zone.centres[self.owner]) > self.zone.sizes[cell] / 2
         return min((share for share, away in zip(shares, apart, strict=True) if away or self.owner < 0), default=1.0)
 
-    def _part(self, shift: np.ndarray) -> Blots:
+    def _part(self, blot: Blots, shift: np.ndarray) -> Blots:
         """The blot's pixels, grouped by position in `cells`, with the cells moved by `shift` pixels.
 
         Each cell starts from its largest connected piece. Those spread along the strokes until they meet, so an arm
         that enters the neighbour's cell stays with its own mark.
         """
-        blots = self._blots
-        members = np.flatnonzero(blots.labels == self.blot)
-        left, top, width, height = blots.boxes[:, self.blot]
-        xs, ys = blots.xs[members], blots.ys[members]
+        left, top, width, height = self._blots.boxes[:, self.blot].tolist()
+        xs, ys = blot.xs, blot.ys
         cell_of_pixel = self.zone.cell_at.take((ys - shift[1]) * self.zone.shape[1] + xs - shift[0], mode="clip")
         places = (ys - top) * width + xs - left
         ink, claimed = np.zeros((2, height, width), np.uint8)
@@ -137,7 +148,7 @@ class Tangle:
             claimed.put(unclaimed, arrivals)
             reach = 3 if arrivals.any() else reach + 2  # along the strokes first, and only then over gaps
             unclaimed = unclaimed[arrivals == 0] if claimed.any() else unclaimed[:0]
-        return Blots(xs, ys, blots.values[members], (claimed.take(places).astype(np.intp) - 1).clip(0), len(self.cells))
+        return Blots(xs, ys, blot.values, (claimed.take(places).astype(np.intp) - 1).clip(0), len(self.cells))
 
 
 def tangles_of(ownership: Ownership) -> list[Tangle]:

@@ -11,6 +11,7 @@ from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import Placement, mesh, sample
 
 NODE_PIXELS = 8  # between the points that are mapped exactly; the rest are interpolated
+AFFINE_MM = 0.17  # a zone that lies this near an affine map is sampled by one, at a third of the cost
 NEAREST_EDGES = 4  # that move a node, in each direction
 EDGE_SOFTNESS_MM = 0.7  # a node this near an edge moves with it
 
@@ -55,13 +56,21 @@ class Zone:
         # One more node on each side, since resizing does not extrapolate.
         xs, ys = ((np.arange(-1, count + 1) + 0.5) * NODE_PIXELS / scale for count in (columns, rows))
         self._nodes = mesh(area.x + xs, area.y + ys)
+        pixels = self.to_pixels(self._nodes).reshape(-1, 2)
+        self._node_pixels = np.column_stack([pixels, np.ones(len(pixels))]).astype(np.float32)
+        self._affine_fit = np.linalg.pinv(self._node_pixels.astype(float)).astype(np.float32)
         self._pull = _pull_of_edges(self._nodes, edges) if edges else None
 
-    def pixels(self, placement: Placement, offsets: np.ndarray) -> np.ndarray:
-        """Where each of the zone's pixels lies on the image."""
-        nodes = self._nodes + self._moves(offsets)
-        dense = cv2.resize(placement.pixels(nodes), None, fx=NODE_PIXELS, fy=NODE_PIXELS)
-        return dense[NODE_PIXELS:-NODE_PIXELS, NODE_PIXELS:-NODE_PIXELS]
+    def resample(self, picture: np.ndarray, placement: Placement, offsets: np.ndarray) -> np.ndarray:
+        """The zone, from a picture with the pixels that `placement` maps to."""
+        nodes = placement.pixels(self._nodes + self._moves(offsets))
+        flat = nodes.reshape(-1, 2)
+        affine = self._affine_fit @ flat
+        if abs(self._node_pixels @ affine - flat).max() < AFFINE_MM * placement.pixels_per_mm:
+            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            return cv2.warpAffine(picture, affine.T, self.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        dense = cv2.resize(nodes, None, fx=NODE_PIXELS, fy=NODE_PIXELS)
+        return sample(picture, dense[NODE_PIXELS:-NODE_PIXELS, NODE_PIXELS:-NODE_PIXELS])
 
     def moves(self, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """By how many millimetres the lines found move these (n, 2) points."""
@@ -73,9 +82,6 @@ class Zone:
             return np.zeros_like(self._nodes)
         nearest, weights = self._pull
         return (offsets.take(nearest) * weights).sum(axis=0)
-
-    def resample(self, picture: np.ndarray, placement: Placement, offsets: np.ndarray) -> np.ndarray:
-        return sample(picture, self.pixels(placement, offsets))
 
     def window(self, rect: Rect) -> tuple[slice, slice]:
         """The rows and columns that a rectangle covers."""
@@ -114,13 +120,18 @@ def _pull_of_edges(nodes: np.ndarray, edges: Edges) -> tuple[np.ndarray, np.ndar
     nearest = np.zeros((NEAREST_EDGES, *nodes.shape), np.intp)
     weights = np.zeros(nearest.shape, np.float32)
     for axis in (0, 1):
-        candidates = np.flatnonzero(edges.axes == axis)
-        middles, reach = edges.middles[candidates], edges.lengths[candidates] / 4
-        for row, points in enumerate(nodes):
-            apart = abs(points[:, None] - middles)
-            squared = apart[..., axis] ** 2 + (apart[..., 1 - axis] - reach).clip(0) ** 2
-            best = np.argsort(squared, axis=1)[:, :NEAREST_EDGES]
+        across = np.flatnonzero(edges.axes == axis)
+        count = min(NEAREST_EDGES, len(across))
+        # Squared distances add over x and y, so each is worked out once for a row or a column of nodes.
+        slack = np.outer(edges.lengths[across] / 4, np.arange(2) != axis)
+        by_column, by_row = (
+            (abs(line[:, None] - edges.middles[across, index]) - slack[:, index]).clip(0) ** 2
+            for index, line in enumerate((nodes[0, :, 0], nodes[:, 0, 1]))
+        )
+        for row, down in enumerate(by_row):
+            squared = by_column + down
+            best = np.argpartition(squared, count - 1, axis=1)[:, :count]
             pull = 1 / (np.take_along_axis(squared, best, axis=1) + EDGE_SOFTNESS_MM**2)
-            nearest[: best.shape[1], row, :, axis] = candidates[best].T
-            weights[: best.shape[1], row, :, axis] = (pull / pull.sum(axis=1, keepdims=True)).T
+            nearest[:count, row, :, axis] = across[best].T
+            weights[:count, row, :, axis] = (pull / pull.sum(axis=1, keepdims=True)).T
     return nearest, weights
