@@ -16,11 +16,12 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
+import psutil
 import yaml
 from large_count import BATCH, election, made_up_reading, run
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ from ballotocr.layout.load import load_form
 
 ITEMS = 40
 QUICK_PERSON = 0.4  # seconds between keys
+SETTLE = 2  # seconds for work behind the screen to end
 STRAIGHT_ON = (1 / 210, 0, 0, 0, 1 / 297, 0, 0, 0, 1)
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -93,33 +95,47 @@ def review_page(count: Path) -> Iterator[Page]:
         server.wait()
 
 
-def milliseconds(page: Page, key: str, pause: float) -> float:
-    time.sleep(pause)
-    page.evaluate(TIME_A_KEY)
-    page.keyboard.press(key)
-    return page.evaluate("window.took")
+def cpu_spent() -> float:
+    """Seconds so far, in the server and the browser. The test driver between us and the browser is left out."""
+    processes = psutil.Process().children(recursive=True)
+    return sum(sum(process.cpu_times()[:2]) for process in processes if "driver" not in process.exe())
 
 
-def time_the_page(count: Path) -> dict[str, list[float]]:
+def time_keys(page: Page, keys: Sequence[str], pause: float) -> tuple[list[float], float]:
+    """Each key's milliseconds, and the mean milliseconds of CPU, with the saving and prefetching that follow it."""
+    times, start = [], cpu_spent()
+    for key in keys:
+        page.evaluate(TIME_A_KEY)
+        page.keyboard.press(key)
+        times.append(page.evaluate("window.took"))
+        time.sleep(pause)
+    time.sleep(SETTLE)
+    return times, 1000 * (cpu_spent() - start) / len(keys)
+
+
+def time_the_page(count: Path) -> dict[str, tuple[list[float], float]]:
     with review_page(count) as page:
+        time.sleep(SETTLE)
         return {
-            f"next item, a key every {QUICK_PERSON} s": [milliseconds(page, "1", QUICK_PERSON) for _ in range(ITEMS)],
-            "next item, no pause": [milliseconds(page, "1", 0) for _ in range(ITEMS)],
-            "undo": [milliseconds(page, "u", 1) for _ in range(5)],
-            "a gallery": [milliseconds(page, key, 1) for key in "gnn"],
-            "opening the spot check": [milliseconds(page, "s", 1)],
-            "its next page": [milliseconds(page, "PageDown", 1) for _ in range(3)],
+            f"next item, a key every {QUICK_PERSON} s": time_keys(page, "1" * ITEMS, QUICK_PERSON),
+            "next item, no pause": time_keys(page, "1" * ITEMS, 0),
+            "undo": time_keys(page, "uuuuu", 1),
+            "a gallery": time_keys(page, "gnn", 1),
+            "opening the spot check": time_keys(page, "s", 1),
+            "its next page": time_keys(page, ["PageDown"] * 3, 1),
         }
 
 
 def measure(folder: Path, questions: int, candidates: int) -> None:
     sheets = fill(folder, questions, candidates)
-    image = str(next((folder / "deck/images").iterdir()))
-    decode = 1000 * min(timeit.repeat(lambda: cv2.imread(image, cv2.IMREAD_GRAYSCALE), number=1, repeat=9))
+    image = str(min((folder / "deck/images").iterdir()))
+    decode = 1000 * min(
+        timeit.repeat(lambda: cv2.imread(image, cv2.IMREAD_GRAYSCALE), timer=time.process_time, number=1)
+    )
     print(f"{sheets:,} sheets of {candidates + 9} cells, {questions:,} or more waiting; a decode is {decode:.1f} ms")
-    rows: list[tuple[object, ...]] = [("", "median ms", "slowest ms", "median, in decodes")]
-    for name, times in time_the_page(folder / "count").items():
-        rows.append((name, round(median := statistics.median(times)), round(max(times)), round(median / decode, 1)))
+    rows: list[tuple[object, ...]] = [("", "median ms", "slowest ms", "CPU ms", "CPU, in decodes")]
+    for name, (times, cpu) in time_the_page(folder / "count").items():
+        rows.append((name, round(statistics.median(times)), round(max(times)), round(cpu), round(cpu / decode, 1)))
     print(table(rows))
     costs = {"start-up (--help)": run("--help"), "report": run("report", folder / "count")}
     rows = [(name, round(cost.wall, 2), round(cost.cpu, 2)) for name, cost in costs.items()]
