@@ -34,6 +34,7 @@ RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules, it is a rul
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
 PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
 BACKING_SHARE = 0.8  # and what lies mostly there needs no search for streaks
+TONER_MARGIN = 1.5  # on a faint sheet, the best printed patches are this much darker than most
 STRIKE_BLUR, STRIKE_MARGIN, STRIKE_DARKNESS = 5, 1.08, 9  # pixels, ratio and darkness: see _new_ink
 
 
@@ -113,10 +114,11 @@ class AgainstBlank:
     def _new_ink(self, comparison: Comparison, lines: np.ndarray) -> Blots:
         """`lines` masks the rules and streaks."""
         (dark, _), (_, gain, blank) = comparison
+        darkest = max(gain, min(TONER_MARGIN * gain, 1))
         # The blank is softened, so its thin strokes need more margin than usual.
-        printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * max(gain, 0.8))
+        printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * darkest)
         # A stroke through a name is hidden by its letters, but makes the name darker on the whole.
-        usual = scaled(cv2.dilate(cv2.blur(blank, (STRIKE_BLUR,) * 2), box(3)), STRIKE_MARGIN * gain)
+        usual = scaled(cv2.dilate(cv2.blur(blank, (STRIKE_BLUR,) * 2), box(3)), STRIKE_MARGIN * darkest)
         darker = above(cv2.subtract(cv2.blur(dark, (STRIKE_BLUR,) * 2), usual), STRIKE_DARKNESS)
         struck = cv2.min(cv2.dilate(darker, box(3)), above(printed, comparison.shade.floor))
         printed, struck = cv2.max(printed, lines), cv2.subtract(struck, cv2.dilate(lines, box(3)))

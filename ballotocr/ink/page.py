@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ballotocr.ink.beside import BesideCells
-from ballotocr.ink.extract import InkExtractor
+from ballotocr.ink.extract import Extractor, zones_of
 from ballotocr.ink.outside import AgainstBlank
 from ballotocr.ink.seals import find_seals, obscured_cells
 from ballotocr.ink.streaks import StreakFinder
@@ -23,14 +23,15 @@ class InkReader:
 
     def __init__(self, side: Side, model: Model) -> None:
         self._model = model
-        self._extractor = InkExtractor(side)
+        self._zones = zones_of(side)
+        self._extractors = [Extractor(side, zone) for zone in self._zones]
         self._against_blank = AgainstBlank(side, side.survey, model) if side.survey else None
 
     def read(self, location: Location) -> PageInk:
         side, (grey, rgb, placement), comparison = location.side, location.view, location.comparison
         seals = find_seals(rgb, grey, placement.pixels_per_mm) if rgb is not None else None
         finder = StreakFinder(seals.washed if seals else grey, placement, location.fit.offsets, side.page.size)
-        inks = self._extractor.extract(location, finder)
+        inks = [extractor.extract(finder, location.fit) for extractor in self._extractors]
         if self._against_blank and side.survey and comparison:
             verdicts = Verdicts(inks, self._model)
             outside = self._against_blank.find(
@@ -41,7 +42,5 @@ class InkReader:
             verdicts = Verdicts(inks, self._model, beside.marks)
             outside = beside.findings()
         if seals:
-            verdicts.doubts |= dict.fromkeys(
-                obscured_cells(seals, self._extractor.zones, location, verdicts.marks), "obscured"
-            )
+            verdicts.doubts |= dict.fromkeys(obscured_cells(seals, self._zones, location, verdicts.marks), "obscured")
         return PageInk(verdicts, outside)

@@ -73,7 +73,7 @@ def runs_on(line: Line, zone: Zone, dark: np.ndarray) -> Line | None:
 
 
 class Gates:
-    """Rows of pixels just inside and well outside each side of each cell. A streak passes two such pairs; few marks do."""
+    """Rows of pixels just inside and well outside each side of each cell. A streak passes through both; few marks do."""
 
     def __init__(self, rects: Sequence[Rect], zone: Zone) -> None:
         numbers = np.arange(zone.shape[0] * zone.shape[1]).reshape(zone.shape)
@@ -91,7 +91,7 @@ class Gates:
         self._slant = box(2 * ceil((INNER_GATE_MM + OUTER_GATE_MM) * zone.scale * np.tan(np.radians(MOST_TILT))) + 1, 1)
 
     def passed(self, shade: Shade) -> np.ndarray:
-        """Whether a line may run through each cell."""
+        """For each cell, how many of its sides a line may run through."""
         inner, outer = shade.dark.take(self._places)
         both = np.minimum(inner, cv2.dilate(outer[None], self._slant)[0])
-        return (np.maximum.reduceat(both, self._starts) > GATE_SHARE * shade.floor).reshape(-1, 4).sum(axis=1) >= 2
+        return (np.maximum.reduceat(both, self._starts) > GATE_SHARE * shade.floor).reshape(-1, 4).sum(axis=1)

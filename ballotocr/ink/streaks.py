@@ -1,6 +1,6 @@
 """Folds and scanner streaks: straight lines that run on across the page, as no voter's bar does."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -24,6 +24,7 @@ STRETCHES_A_BEND = 20  # uneven feed bends a line about this often
 COURSE_MM = 0.15  # a stretch this far off the fitted course counts half
 CORE_MM, SKIRT_MM = 1.2, 3.5  # each side of the course: the line itself, and the shadow of a fold
 USUAL_RANK, CREST_RANK = 0.6, 0.88  # of the darkness along it; marks cover less than the first leaves
+MOST_PROFILES = 90  # evenly taken
 MARGIN = 1.3  # its darkness varies this much along it
 ACROSS = np.arange(-STEPS, STEPS + 1) * STEP_MM
 
@@ -31,15 +32,21 @@ Course = np.ndarray
 """(n, 2) mm along a streak."""
 
 
-class StreakFinder(NamedTuple):
+@dataclass
+class StreakFinder:
+    """For one image."""
+
     grey: np.ndarray
     placement: Placement
     offsets: np.ndarray  # of the edges
     page_size: tuple[float, float]
+    found: list[Course] = field(default_factory=list)  # in any zone so far
 
     def among(self, blots: Blots, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Course]:
-        """The streaks that run through any of these blots. `dark` is the zone with its print."""
-        streaks: list[Course] = []
+        """The streaks that run through any of these blots, and those already known. `dark` is the zone with its print."""
+        if not len(suspects):
+            return []
+        streaks = [course - zone.moves(course, self.offsets) for course in self.found]
         for label in suspects[np.argsort(-blots.extents[suspects])]:
             points = blots.points(label, zone)
             for course in streaks:
@@ -53,6 +60,7 @@ class StreakFinder(NamedTuple):
                 if course is None:
                     points = _clear_of(points, line.centre + np.outer((-1, 1), line.direction) * guess.length)
                 else:
+                    self.found.append(course)
                     streaks.append(course - zone.moves(course, self.offsets))
                     points = _clear_of(points, streaks[-1])
         return streaks
@@ -104,10 +112,14 @@ def _course(ridges: np.ndarray, path: np.ndarray, shown: np.ndarray) -> np.ndarr
     cores = (profiles - profiles.max(axis=1, keepdims=True) / 2).clip(0) + 1e-6
     offsets = (cores * ACROSS[columns]).sum(axis=1) / cores.sum(axis=1)
     steps, weights = np.flatnonzero(shown), np.ones(len(offsets))
+    places = np.arange(-1, len(shown) + 1).clip(steps[0] - 1, steps[-1] + 1) / len(shown) - 0.5
+    powers = np.vander(places, min(3 + len(steps) // STRETCHES_A_BEND, len(steps)))
+    terms = powers[steps + 1]
     for _ in range(3):
-        curve = np.polyfit(steps / len(shown), offsets, 2 + len(steps) // STRETCHES_A_BEND, w=weights)
-        weights = 1 / (1 + ((offsets - np.polyval(curve, steps / len(shown))) / COURSE_MM) ** 2)
-    return np.polyval(curve, np.arange(-1, len(shown) + 1).clip(steps[0] - 1, steps[-1] + 1) / len(shown))
+        weighted = terms.T * weights
+        curve = np.linalg.solve(weighted @ terms, weighted @ offsets)
+        weights = 1 / (1 + ((offsets - terms @ curve) / COURSE_MM) ** 2) ** 2
+    return powers @ curve
 
 
 def _clear_of(points: np.ndarray, course: Course) -> np.ndarray:
@@ -141,6 +153,6 @@ def darkness_of(streaks: list[Course], zone: Zone, dark: np.ndarray, in_cells: n
 
 def _usual(profiles: np.ndarray) -> np.ndarray:
     """A column of the darkness to expect. A hairline's ripples as it falls on and between pixels."""
-    ranks = (np.array([USUAL_RANK, CREST_RANK]) * profiles.shape[1]).astype(int)
-    usual, crest = np.sort(profiles, axis=1)[:, ranks].T
+    some = np.sort(profiles[:, :: profiles.shape[1] // MOST_PROFILES + 1], axis=1, kind="stable")
+    usual, crest = some[:, (np.array([USUAL_RANK, CREST_RANK]) * some.shape[1]).astype(int)].T
     return np.clip(crest, MARGIN * usual, 2.0 * usual).clip(0, 255).astype(np.uint8)[:, None]

@@ -61,12 +61,14 @@ class Tangle:
             return {}
         clear = [{cell: mark for cell, mark in parts.items() if self._is_clear(cell, mark)} for parts in self.partings]
         complete = [parts for parts, cut in zip(clear, self.partings, strict=True) if 1 < len(parts) == len(cut)]
-        if whole and whole.kind:  # an arm cut off any mark is a bar, which does not outweigh a clear whole
+        # A ring with a tail reads as a circle, so that says little about two marks which do not meet.
+        in_one = whole and whole.kind and (self._meeting or whole.kind != "circle")
+        if in_one:  # an arm cut off any mark is a bar, which does not outweigh a clear whole
             clear = complete = [parts for parts in complete if all(mark.kind != "bar" for mark in parts.values())]
         sure = {}
         for cell in self.cells:
             readings, best = ([parts[cell] for parts in cuts if cell in parts] for cuts in (clear, complete))
-            if not (whole and whole.kind) and cell in clear[0] and cell not in self._meeting:
+            if not in_one and cell in clear[0] and cell not in self._meeting:
                 sure[cell] = clear[0][cell]
             elif self._holds(cell, readings, best):
                 sure[cell] = (best or readings)[0]

@@ -78,9 +78,10 @@ class Verdicts:
         self.marks |= {indices[cell]: mark for cell, mark in parts.items() if cell not in taken}
 
     def _weigh(self, ink: ZoneInk) -> None:
-        for cells, doubt in ((ink.hidden, "obscured"), (ink.cells.stumps, "faint")):
-            self.doubts |= {index: doubt for cell in cells if (index := ink.zone.indices[cell]) not in self.marks}
-        for cell, index in enumerate(ink.zone.indices):
+        indices = ink.zone.indices
+        self.doubts |= {indices[cell]: "faint" for cell in ink.cells.stumps if indices[cell] not in self.marks}
+        self.doubts |= {indices[cell]: "obscured" for cell in ink.obscured}
+        for cell, index in enumerate(indices):
             if mark := self.marks.get(index):
                 if ink.zone.fillable[cell]:
                     mark.chances = fill_chances(mark, cell, ink.zone, ink.dark)

@@ -11,7 +11,7 @@ from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import Placement, mesh, sample
 
 NODE_PIXELS = 8  # between the points that are mapped exactly; the rest are interpolated
-AFFINE_MM = 0.17  # a zone that lies this near an affine map is sampled by one, at a third of the cost
+AFFINE_MM = 0.15  # a zone that lies this near an affine map is sampled by one, at a third of the cost
 NEAREST_EDGES = 4  # that move a node, in each direction
 EDGE_SOFTNESS_MM = 0.7  # a node this near an edge moves with it
 

@@ -1,0 +1,41 @@
+"""Which cells a streak may run through, and which of them it leaves in doubt."""
+
+import cv2
+import numpy as np
+
+from ballotocr.ink.blots import Blots
+from ballotocr.ink.cell_zone import CellZone
+from ballotocr.ink.mark import DOT_MM
+from ballotocr.ink.ownership import PEN_DARKNESS, Ownership
+from ballotocr.ink.straight import straight_and_thin
+from ballotocr.locate.pixels import above, box
+from ballotocr.locate.shade import Shade
+
+OUTLINES_MM = 1.7  # of a cell's width or height are hidden by its outline
+FILLED_SHARE = 0.8  # of a cell's inside
+LEAST_DEPTH, INNER_DEPTH = 0.1, 0.4  # of the way to a cell's middle
+HIDING_DARKNESS, HIDING_SHARE = 70, 0.5  # a streak as dark as pencil, over this share of a cell's inside
+REMNANT_SHARE = 0.9  # of a mark's pixels: with this much on a streak, it may be what is left of the streak
+
+
+def may_hold_streaks(ownership: Ownership, shade: Shade) -> np.ndarray:
+    """The blots that are thin lines leaving their cell, or that run in at one side and out at another."""
+    blots, zone = ownership.blots, ownership.zone
+    sides = zone.gates.passed(shade)
+    if not sides.any():
+        return np.empty(0, np.intp)
+    sides = sides[ownership.cells] * (ownership.depths > LEAST_DEPTH)
+    inside = (zone.sizes[ownership.cells] - OUTLINES_MM) * zone.scale
+    spanning = (blots.boxes[2:].T > inside).any(axis=1) & (blots.areas < FILLED_SHARE * inside.prod(axis=1))
+    spanning |= blots.extents > 2 * inside.max(axis=1)
+    return np.flatnonzero(((sides >= 2) & spanning) | ((sides >= 1) & straight_and_thin(blots, zone.scale)))
+
+
+def obscured_by(streaks: np.ndarray, marks: Blots, zone: CellZone) -> list[int]:
+    """`streaks` is their darkness, and `marks` the ink that is left, by cell."""
+    inner = zone.depth > INNER_DEPTH
+    covered = np.bincount(zone.cell_at[inner], streaks[inner] > HIDING_DARKNESS, marks.count)
+    hidden = covered > HIDING_SHARE * np.bincount(zone.cell_at[inner], minlength=marks.count)
+    remnant = marks.share_on(cv2.dilate(above(streaks, PEN_DARKNESS), box(3))) > REMNANT_SHARE
+    marked = (marks.extents > DOT_MM * zone.scale) & (marks.peaks > PEN_DARKNESS)
+    return np.flatnonzero(np.where(marked, remnant, hidden)).tolist()
