@@ -15,6 +15,8 @@ LEAST_SCALE = 2.4  # pixels a millimetre: at 60 dpi a fine pen fades into the pa
 MOST_OFF_IMAGE = 0.02  # share of the image's side by which a guess may put cells beyond it
 SETTLED_MM = 1.2  # lines that lie further from the guess, taken together, are used to refit it
 MOST_MARK_MISS_MM = 3.0  # lines that pull the page so far from a mark are other lines, such as those a row along
+MOST_STRAIN_MM = 2.0  # and so are lines that the marks keep the page so far from
+LEAST_UNSURE = 0.95  # share of the edges
 DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
 
 
@@ -50,7 +52,9 @@ def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
         if misses.max(initial=0) > MOST_MARK_MISS_MM or not _shows_cells(side, placement, grey):
             return None
         location = _with_lines(side, picture, placement)
-    objection = _objection(location)
+        if location.fit.shift > MOST_STRAIN_MM:
+            return None
+    objection = _objection(location, sure=guess.looseness == PINNED or placement.drift is not None)
     if side.survey and not objection:
         comparison = side.survey.compare(location.view.grey, location.view.placement)
         location = location._replace(comparison=comparison)
@@ -88,9 +92,10 @@ def _is_settled(edges: Edges, fit: EdgeFit) -> bool:
     return fit.shift < SETTLED_MM and edges.fits(fit)
 
 
-def _objection(location: Location) -> str | None:
+def _objection(location: Location, sure: bool) -> str | None:
+    """A place that was not `sure` before the lines were sought may be one that happens to suit most of them."""
     side, view = location.side, location.view
-    if side.edges and not side.edges.fits(location.fit):
+    if side.edges and not (side.edges.fits(location.fit) and (sure or location.fit.found.mean() >= LEAST_UNSURE)):
         return refusals.LINES_DO_NOT_FIT
     if view.placement.pixels_per_mm < LEAST_SCALE:
         return refusals.TOO_COARSE

@@ -13,7 +13,7 @@ from ballotocr.layout.model import Cell, Page, Rect
 from ballotocr.locate.features import Effort, Features, describe_blank
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, at_scale, box
-from ballotocr.locate.placement import Placement, mm_to_pixels
+from ballotocr.locate.placement import Placement, inverse, mm_to_pixels
 from ballotocr.locate.thumbnail import Thumbnail
 from ballotocr.locate.tracking import Tracker
 from ballotocr.locate.zones import grown
@@ -53,7 +53,7 @@ class Blank:
         self.frames.append(grown(self.printed_area, LEAST_FRAME_MM / 3))
 
     def _features(self, effort: Effort) -> Features:
-        return describe_blank(self._strokes, np.linalg.inv(self._to_pixels), effort)
+        return describe_blank(self._strokes, inverse(self._to_pixels), effort)
 
 
 def _spanning(picture: np.ndarray, page: Page) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from ballotocr.locate import refusals
 from ballotocr.locate.attempt import Attempt
 from ballotocr.locate.paper import Outline
-from ballotocr.locate.placement import project
+from ballotocr.locate.placement import inverse, project
 from ballotocr.locate.refusals import RefusalError
 from ballotocr.locate.side import Location
 
@@ -72,7 +72,7 @@ def _same(first: Location, second: Location) -> bool:
     if first.side is not second.side:
         return False
     extent = first.side.extent
-    return bool(abs(project(np.linalg.inv(first.rough) @ second.rough, extent) - extent).max() < SAME_PLACE_MM)
+    return bool(abs(project(inverse(first.rough) @ second.rough, extent) - extent).max() < SAME_PLACE_MM)
 
 
 def _evidence(tried: Attempt) -> int:

@@ -1,5 +1,6 @@
 """The small homography that best explains how far some points of a page have moved."""
 
+import cv2
 import numpy as np
 
 UNIT_MM = 100.0  # positions are in this unit, so that the eight unknowns are of one size
@@ -51,8 +52,9 @@ class Correction:
 
     @property
     def matrix(self) -> np.ndarray:
-        x, y = self._centre
-        in_units = np.append(self._unknowns, 0).reshape(3, 3) / UNIT_MM + np.eye(3)
+        x, y = self._centre.tolist()
+        a, b, c, d, e, f, g, h = (self._unknowns / UNIT_MM).tolist()
+        in_units = np.array([[1 + a, b, c], [d, 1 + e, f], [g, h, 1]])
         to_mm = np.array([[UNIT_MM, 0, x], [0, UNIT_MM, y], [0, 0, 1]])
         return to_mm @ in_units @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, UNIT_MM]]) / UNIT_MM
 
@@ -61,7 +63,7 @@ class Correction:
         return ERROR_MM * np.sqrt((terms @ self._covariance * terms).sum(axis=1))
 
     def _solve(self, weighted: np.ndarray) -> None:
-        self._covariance = np.linalg.inv(weighted @ self._terms + self._prior)
+        self._covariance = cv2.invert(weighted @ self._terms + self._prior, flags=cv2.DECOMP_CHOLESKY)[1]
         self._unknowns = self._covariance @ (weighted @ self._moves)
 
 

@@ -17,7 +17,10 @@ REACH_SHARE = 0.42  # of the cell's size, so that the search never arrives at th
 WIDEST_RULE_STEPS = 7
 HALF_STEPS = round(REACH_MM / STEP_MM) + WIDEST_RULE_STEPS // 2
 ACROSS_MM = np.arange(-HALF_STEPS, HALF_STEPS + 1, dtype=np.float32) * np.float32(STEP_MM)
+STEPS_MM = ACROSS_MM[:, None]
+AROUND_PEAK = np.arange(-3, 4)[:, None]  # steps
 PROBES = 7  # along each side
+PROBE_SHARES = np.full(PROBES, 1 / PROBES, np.float32)
 AT_PROBE_MM = (0.0,)
 AROUND_PROBE_MM = (-0.9, -0.45, 0.0, 0.45, 0.9)  # the darkest of these bridges the gaps of a dotted rule
 RULED_SPAN, OVAL_SPAN = 0.85, 0.3  # share of a side that is straight enough to probe
@@ -44,7 +47,7 @@ class EdgeFit(NamedTuple):
 
 
 class Ridges(NamedTuple):
-    """(edge, step across it) tables."""
+    """(step across, edge) tables. OpenCV and numpy are quickest with the long axis last."""
 
     profiles: np.ndarray  # grey, with the edges repeated for each probe
     depth: np.ndarray  # darkness
@@ -64,10 +67,10 @@ class Edges:
         self.lengths = table[:, 3]
         self._opposites = self.of_cells[[cell.contest.target == "oval" for cell in cells]].reshape(-1, 2)
         self.of_ovals = self._opposites.ravel()
-        self._in_reach = abs(ACROSS_MM) <= np.minimum(REACH_MM, REACH_SHARE * table[:, 4:])
+        self._in_reach = abs(STEPS_MM) <= np.minimum(REACH_MM, REACH_SHARE * table[:, 4])
         self._normals = np.eye(2, dtype=np.float32)[self.axes]
         self._axis_shares = self._normals / self._normals.sum(axis=0)
-        self._row_starts = np.arange(len(table)) * len(ACROSS_MM)
+        self._numbers = np.arange(len(table))
         self._probes = cache(self._place_probes)
         # Offsets that change linearly over the page, apart for x and y. Slopes are per 100 mm.
         plane = np.column_stack([np.ones(len(table)), (self.middles - self.middles.mean(axis=0)) / 100])
@@ -81,18 +84,18 @@ class Edges:
         profiles, depth, merit = self._ridges(grey, placement, AROUND_PROBE_MM if dotted else AT_PROBE_MM)
         rough, found = self._nearest(merit)
         trend = self._fit_trend(rough, found)
-        picks = _pick(merit, trend[:, None], FAR_MM)
-        around = depth.take((self._row_starts + picks)[:, None] + np.arange(-3, 4), mode="clip")
-        before, peak, after = around[:, 2:5].T
+        picks = _pick(merit, trend, FAR_MM)
+        around = depth.take((picks + AROUND_PEAK) * len(picks) + self._numbers, mode="clip")
+        before, peak, after = around[2:5]
         between = (after - before) / (2 * np.maximum(2 * peak - before - after, 1))
         offsets = np.where(found, ACROSS_MM[picks] + STEP_MM * between, trend).astype(np.float32)
         found &= abs(offsets - trend) < ASTRAY_MM
         if not found.all():
             found |= _blotted(profiles, trend)
-            found[self.of_ovals] |= merit[self.of_ovals].any(axis=1)
+            found[self.of_ovals] |= merit[:, self.of_ovals].any(axis=0)
         if cv2.mean(depth)[0] > MOST_CLUTTER * cv2.mean(peak)[0]:
             found[:] = False
-        width = STEP_MM * np.count_nonzero(around > peak[:, None] / 2) / len(picks)
+        width = STEP_MM * np.count_nonzero(around > peak / 2) / len(picks)
         return EdgeFit(offsets, found, float(width), float(abs(trend).max()))
 
     def share_found(self, fit: EdgeFit) -> float:
@@ -110,25 +113,25 @@ class Edges:
         )
 
     def _place_probes(self, nudges: tuple[float, ...]) -> np.ndarray:
-        """Page points, with a row for each nudge, probe and edge, and a column for each step across."""
+        """Page points, with a row for each step across, and a column for each nudge, probe and edge."""
         along = np.reshape(nudges, (-1, 1, 1)) + np.linspace(-0.5, 0.5, PROBES)[:, None] * self.lengths
         middles = self.middles + along[..., None].astype(np.float32) * self._normals[:, ::-1]
-        return (middles[..., None, :] + ACROSS_MM[:, None] * self._normals[:, None]).reshape(-1, len(ACROSS_MM), 2)
+        return (middles + np.multiply.outer(ACROSS_MM, self._normals)[:, None, None]).reshape(len(ACROSS_MM), -1, 2)
 
     def _ridges(self, grey: np.ndarray, placement: Placement, nudges: tuple[float, ...]) -> Ridges:
         profiles = sample(grey, placement.pixels(self._probes(nudges)))
         if len(nudges) > 1:
-            profiles = profiles.reshape(len(nudges), -1, len(ACROSS_MM)).min(axis=0)
-        ridges = darkness(profiles, closed(profiles, WIDEST_RULE_STEPS, 1), DIMMEST_PAPER)
+            profiles = profiles.reshape(len(ACROSS_MM), len(nudges), -1).min(axis=1)
+        ridges = darkness(profiles, closed(profiles, 1, WIDEST_RULE_STEPS), DIMMEST_PAPER)
         depth = _mean_of_probes(ridges)
         # Capping each probe makes a faint whole rule beat a dark stroke along part of it.
         support = _mean_of_probes(at_most(ridges, CLEAR_DARKNESS)) / CLEAR_DARKNESS
-        peaks = (depth >= cv2.dilate(depth, box(3, 1))) & self._in_reach & (support > LEAST_SUPPORT)
+        peaks = (depth >= cv2.dilate(depth, box(1, 3))) & self._in_reach & (support > LEAST_SUPPORT)
         return Ridges(profiles, depth, peaks * (support + depth * (DEPTH_MERIT / 255)))
 
     def _nearest(self, merit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         picks = _pick(merit, 0, 2 * FAR_MM)
-        offsets, found = ACROSS_MM[picks], merit.take(self._row_starts + picks) > 0
+        offsets, found = ACROSS_MM[picks], merit[picks, self._numbers] > 0
         if len(self._opposites):
             # Ink that fills an oval hides its outline, and a letter beside it is then the nearest line.
             agree = found[self._opposites].all(axis=1) & (abs(np.diff(offsets[self._opposites])[:, 0]) < OVAL_SIZE_MM)
@@ -140,7 +143,8 @@ class Edges:
 
         def fit(weights: np.ndarray) -> np.ndarray:
             weighted = self._trend.T * weights
-            return self._trend @ np.linalg.solve(weighted @ self._trend + TREND_DAMPING, weighted @ offsets)
+            normal = weighted @ self._trend + TREND_DAMPING
+            return self._trend @ (cv2.invert(normal, flags=cv2.DECOMP_CHOLESKY)[1] @ (weighted @ offsets))
 
         return fit(found / (1 + ((offsets - fit(found)) / OUTLIER_MM) ** 2))
 
@@ -155,15 +159,15 @@ def _sides(cell: Cell) -> list[tuple[float, ...]]:
 
 
 def _pick(merit: np.ndarray, expected: np.ndarray | float, far: float) -> np.ndarray:
-    return (merit / (far**2 + (ACROSS_MM - expected) ** 2)).argmax(axis=1)
+    return (merit / (far**2 + (STEPS_MM - expected) ** 2)).argmax(axis=0)
 
 
 def _blotted(profiles: np.ndarray, trend: np.ndarray) -> np.ndarray:
     """Sides that a filled cell hides: dark where the rule should be, with paper still in reach."""
     mean = _mean_of_probes(profiles)
-    dark = mean < BLOT_BRIGHTNESS * mean.max(axis=1, keepdims=True)
-    return np.any(dark & (abs(ACROSS_MM - trend[:, None]) < BLOT_MM), axis=1)
+    dark = mean < BLOT_BRIGHTNESS * mean.max(axis=0)
+    return np.any(dark & (abs(STEPS_MM - trend) < BLOT_MM), axis=0)
 
 
 def _mean_of_probes(values: np.ndarray) -> np.ndarray:
-    return cv2.reduce(values.reshape(PROBES, -1), 0, cv2.REDUCE_AVG, dtype=cv2.CV_32F).reshape(-1, values.shape[1])
+    return PROBE_SHARES @ values.reshape(len(values), PROBES, -1).astype(np.float32)

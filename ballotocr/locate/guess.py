@@ -6,7 +6,7 @@ import numpy as np
 
 from ballotocr.locate.correction import Correction, both_axes, design
 from ballotocr.locate.edges import Edges
-from ballotocr.locate.placement import Placement, project
+from ballotocr.locate.placement import Placement, inverse, project
 
 PINNED, CLOSE, LOOSE = 0.0, 0.2, 1.0  # a guess's looseness: see Correction
 NO_POINTS = np.empty((0, 2))
@@ -24,7 +24,7 @@ class Guess(NamedTuple):
 
     def marks_as_seen(self, homography: np.ndarray) -> np.ndarray:
         """Where the marks were seen on a page placed so, mm."""
-        return project(np.linalg.inv(homography), self.blobs)
+        return project(inverse(homography), self.blobs)
 
 
 def grow(guess: Guess, edges: Edges, grey: np.ndarray, centre: np.ndarray) -> np.ndarray:

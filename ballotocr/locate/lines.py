@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.locate.pixels import above, box
-from ballotocr.locate.placement import corners, project
+from ballotocr.locate.placement import corners, inverse, project
 from ballotocr.locate.rectify import main_direction, rectifying
 
 STROKE_DARKNESS = 18  # of 255: a thin rule on a blurred photo
@@ -15,6 +15,8 @@ SHORTEST_SEGMENT = 0.02  # share of the same: enough to show a direction
 THICKEST_SEGMENT = 0.008  # and a line of text is thicker than this
 STREAK_SHARE = 0.96  # of the image: a line so long is the scanner's
 NEAR = 0.005  # share of the same: how far a guess may put a line from its place
+ROW_STEP = 3  # tracing costs by the pixel, and a line shows its direction on every third row
+STRETCH = np.array([1, ROW_STEP], np.int32)
 MOST_LINES = 80  # the longest in each direction
 
 
@@ -33,10 +35,8 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
     turned = above(cv2.warpAffine(strokes, turn[:2], size), STROKE_DARKNESS)
     length = max(round(SHORTEST_LINE * side), 3) | 1
     runs = [cv2.morphologyEx(turned, cv2.MORPH_OPEN, along) for along in (box(1, length), box(length, 1))]
-    segments = [
-        *(_segments(run, side, span) for run, span in zip(runs, strokes.shape, strict=True)),
-        project(turn @ np.linalg.inv(to_image), known),
-    ]
+    upright, level = _segments(runs[0], side, strokes.shape[0]), _segments(runs[1].T, side, strokes.shape[1])[..., ::-1]
+    segments = [upright, level, project(turn @ inverse(to_image), known)]
     homography, size = _framed(rectifying(np.concatenate(segments), turned.shape), turned.shape)
     if not side / 4 < max(size) < 3 * side:  # a wilder perspective is a wrong fit
         return None
@@ -47,7 +47,7 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
     ]
     masks = np.array([cv2.dilate(lines, box(2 * round(NEAR * side) + 1)) for lines in straight])
     tilt = float(abs(homography[2, :2]) @ turned.shape[::-1] / homography[2, 2])
-    return Lines(to_image @ np.linalg.inv(homography @ turn), positions, masks, strokes.shape, tilt)
+    return Lines(to_image @ inverse(homography @ turn), positions, masks, strokes.shape, tilt)
 
 
 def _turning(angle: float) -> np.ndarray:
@@ -61,15 +61,13 @@ def _framed(matrix: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, tup
 
 
 def _segments(runs: np.ndarray, side: int, span: int) -> np.ndarray:
-    """(segment, end, 2): the straight line through each long thin run. `span` is the image's size along them."""
+    """(segment, end, 2): the straight line through each long, thin, upright run. `span` is the image's height."""
     fits = []
-    for outline in cv2.findContours(runs, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-        length = len(outline) / 2
-        if (
-            SHORTEST_SEGMENT * side < length < STREAK_SHARE * span
-            and cv2.contourArea(outline) < THICKEST_SEGMENT * side * length
-        ):
-            fits.append([*cv2.fitLine(outline, cv2.DIST_L2, 0, 0, 0).ravel().tolist(), length])
+    for outline in cv2.findContours(runs[::ROW_STEP].copy(), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+        length = ROW_STEP * (len(outline) + 2) / 2
+        long = SHORTEST_SEGMENT * side < length < STREAK_SHARE * span
+        if long and ROW_STEP * cv2.contourArea(outline) < THICKEST_SEGMENT * side * length:
+            fits.append([*cv2.fitLine(outline * STRETCH, cv2.DIST_L2, 0, 0, 0).ravel().tolist(), length])
     table = np.array(fits).reshape(-1, 5)
     middles, halves = table[:, 2:4], table[:, :2] * table[:, 4:] / 2
     return np.stack([middles - halves, middles + halves], axis=1)

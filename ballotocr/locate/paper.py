@@ -1,5 +1,6 @@
 """The edges of the sheet of paper itself."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -7,19 +8,25 @@ import numpy as np
 
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, box, closed, darkness
-from ballotocr.locate.placement import corners, project
+from ballotocr.locate.placement import corners, inverse, project, sample
 
-LEAST_PAPER, LEAST_PART = 0.15, 0.03  # shares of the image: a sheet, and a part of one between folds
-LEAST_JOINED = 0.85  # share of their hull that the parts of one sheet fill
+LEAST_PAPER = 0.15  # share of the image
+TINTED_PAPER = 0.6  # share of the image: a region so large may be paper that is darker than its backing
+DIMMEST = 80  # of 255: less light counts as this much, so that noise on a black backing is no edge
+ASIDE_PIXELS = 3.0
+LONG_EDGE = 0.35  # share of the image's shorter side
 EDGE_STEPS = (26, 7, 4)  # darkness of 255 across a paper's edge: against a desk, then against a white backing
 WIDEST_PRINT = 5  # pixels of the tiny view
-EDGE_PIXELS = 1.3  # of the same, by which the even region stops short of the edge
+EDGE_PIXELS = 1.0  # of the same: half the width of an edge
 LEAST_FILL = 0.93  # share of its four sides' area that a sheet fills, with a corner torn off
-FRAME_SHARE = 0.97  # of the image: a region so large has no edge in view
+LEAST_SHOWN = 0.55  # share of each side that is an edge on the image
+LEAST_EDGE = 2  # times the image's side: the fewest pixels that edges around a sheet have
+ALONG_SIDE = np.linspace(0.05, 0.95, 20, dtype=np.float32)[:, None]
 MOST_STRETCH = 1.3  # between the axes: a tilted camera
 FAX_STRETCH, FAX_TOLERANCE = 204 / 98, 1.12
 SAME_SHAPE = 0.05  # difference in proportions, with uneven feed; A4 and Letter differ by 0.09
 MOST_PAPER = 1.14  # times the page's size, when the print is reduced
+PART_OF_SHEET = 0.85  # of the page's size
 MOST_CUT_MM = 8.0  # by which a sheet may be smaller than its page at no cost
 
 
@@ -30,7 +37,11 @@ class Misfit(NamedTuple):
 
 class Outline(NamedTuple):
     corners: np.ndarray  # clockwise, in pixels of the overview; those of the image if no edge shows
-    seen: bool
+    frame: np.ndarray  # the image's own corners
+
+    @property
+    def seen(self) -> bool:
+        return self.corners is not self.frame
 
     @property
     def sides(self) -> np.ndarray:
@@ -49,9 +60,11 @@ class Outline(NamedTuple):
         ]
 
     def misfit(self, homography: np.ndarray, size: tuple[float, float]) -> Misfit:
-        points = project(np.linalg.inv(homography), self.corners)
+        points = project(inverse(homography), self.corners)
         low, high = np.sort(points, axis=0).reshape(2, 2, 2).mean(axis=1)
         off_centre, spare, ratios = abs(low + high - size) / 2, high - low - size, (high - low) / size
+        if self.seen and ratios.min() < PART_OF_SHEET:  # as far as a fold, or a shaded table
+            return Outline(self.frame, self.frame).misfit(homography, size)
         if abs(ratios[0] / ratios[1] - 1) < SAME_SHAPE and ratios.max() < MOST_PAPER:
             return Misfit(
                 float(max(*off_centre, *(-spare - MOST_CUT_MM))), True
@@ -69,31 +82,50 @@ def is_fax_stretch(ratios: np.ndarray) -> np.ndarray:
 
 
 def find_outline(overview: Overview) -> Outline:
-    """The four sides of the evenly lit region in the middle of the image."""
+    """The four sides along which the brightness steps, once the print is closed over."""
     bare = closed(overview.tiny, WIDEST_PRINT)
-    steps = darkness(cv2.erode(bare, box(3)), cv2.dilate(bare, box(3)))
+    steps = darkness(cv2.erode(bare, box(3)), cv2.dilate(bare, box(3)), DIMMEST)
+    frame = corners(-0.5, -0.5, *overview.grey.shape[::-1])
     for step in EDGE_STEPS:
-        hull = _sheet_hull(~above(steps, step))
-        if hull is None or len(hull) < 4:
+        edges = above(steps, step)
+        if cv2.countNonZero(edges) < LEAST_EDGE * max(edges.shape):
             continue
-        four = cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
-        if len(four) == 4 and LEAST_FILL * cv2.contourArea(four) < cv2.contourArea(hull) < FRAME_SHARE * bare.size:
-            four = four if cv2.contourArea(four, oriented=True) > 0 else four[::-1]
-            outward = four - four.mean(axis=0)
-            four = four + outward * (2**0.5 * EDGE_PIXELS / np.hypot(*outward.T))[:, None]
-            return Outline(project(overview.to_grey(bare), four), True)
-    return Outline(corners(-0.5, -0.5, *overview.grey.shape[::-1]), False)
+        for hull in _hulls(edges):
+            four = _four_sides(hull)
+            if four is not None and _steps_all_round(bare, four, step):
+                return Outline(project(overview.to_grey(bare), four), frame)
+    return Outline(frame, frame)
 
 
-def _sheet_hull(even: np.ndarray) -> np.ndarray | None:
-    """Around the even region in the middle, and those that only a fold parts from it."""
-    height, width = even.shape
-    outlines = cv2.findContours(even, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
-    regions = [line for line in outlines if -cv2.contourArea(line, oriented=True) > LEAST_PART * even.size]
-    if parts := [line for line in regions if line.min() > 0 and (line < (width - 1, height - 1)).all()]:
-        hull = cv2.convexHull(np.concatenate(parts))
-        if sum(map(cv2.contourArea, parts)) > LEAST_JOINED * cv2.contourArea(hull) > LEAST_PAPER * even.size:
-            return hull
-    around = [line for line in regions if cv2.pointPolygonTest(line, (width / 2, height / 2), False) > 0]
-    large = [line for line in around if cv2.contourArea(line) > LEAST_PAPER * even.size]
-    return cv2.convexHull(min(large, key=cv2.contourArea)) if large else None
+def _hulls(edges: np.ndarray) -> Iterator[np.ndarray]:
+    """What may be the sheet: the largest closed edge, or else all the long ones, which a fold may have broken."""
+    outlines = cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    long = [line for line in outlines if max(cv2.boundingRect(line)[2:]) > LONG_EDGE * min(edges.shape)]
+    holes = [line for line in long if cv2.contourArea(line, oriented=True) > 0]
+    for points, outer in ((sorted(holes, key=cv2.contourArea)[-1:], False), (long, True)):
+        if points and cv2.contourArea(hull := cv2.convexHull(np.concatenate(points))) > LEAST_PAPER * edges.size:
+            outward = hull - hull.mean(axis=0)
+            lengths = np.linalg.norm(outward, axis=2, keepdims=True)
+            yield (hull + outward / lengths * (-EDGE_PIXELS if outer else EDGE_PIXELS)).astype(np.float32)
+
+
+def _four_sides(hull: np.ndarray) -> np.ndarray | None:
+    """Clockwise corners, if the hull is a quadrilateral but for a torn corner."""
+    four = cv2.approxPolyN(hull, 4).reshape(-1, 2) if len(hull) > 3 else hull
+    if len(four) < 4 or cv2.contourArea(hull) < LEAST_FILL * cv2.contourArea(four):
+        return None
+    return four if cv2.contourArea(four, oriented=True) > 0 else four[::-1]
+
+
+def _steps_all_round(bare: np.ndarray, four: np.ndarray, step: int) -> bool:
+    """Whether each side parts paper from backing. A fold has paper both sides, and a shaded table is the darker."""
+    along = four[:, None] + ALONG_SIDE * (four[[1, 2, 3, 0]] - four)[:, None]
+    outward = along - four.mean(axis=0)
+    outward *= ASIDE_PIXELS / np.linalg.norm(outward, axis=2, keepdims=True)
+    inside, outside = sample(bare, along - outward), sample(bare, along + outward)
+    pairs = (
+        [(outside, inside), (inside, outside)]
+        if cv2.contourArea(four) > TINTED_PAPER * bare.size
+        else [(outside, inside)]
+    )
+    return any((darkness(dark, light, DIMMEST) > step / 2).mean(axis=1).min() > LEAST_SHOWN for dark, light in pairs)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 DRIFT_STEP_MM = 5.0  # paper bends and feeds unevenly over centimetres, so this grid follows it
-MOST_REMAP_ROWS = 32_766  # OpenCV's limit
+MOST_REMAP_SIDE = 32_766  # OpenCV's limit
 
 
 def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -15,6 +15,11 @@ def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
     if not points.size:
         return points
     return cv2.perspectiveTransform(points.reshape(1, -1, 2), homography).reshape(points.shape)
+
+
+def inverse(matrix: np.ndarray) -> np.ndarray:
+    """All zeros for a fit that has collapsed, which then shows no cells and is dropped like any wrong guess."""
+    return cv2.invert(matrix.astype(float, copy=False))[1]
 
 
 def scaling(x: float, y: float) -> np.ndarray:
@@ -48,8 +53,9 @@ def mesh(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
 
 def sample(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """The picture's values at (rows, columns, 2) positions."""
-    if len(pixels) > MOST_REMAP_ROWS:
-        return np.concatenate([sample(picture, half) for half in np.array_split(pixels, 2)])
+    if max(pixels.shape) > MOST_REMAP_SIDE:
+        axis = int(np.argmax(pixels.shape))
+        return np.concatenate([sample(picture, half) for half in np.array_split(pixels, 2, axis)], axis)
     return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
 
 

@@ -5,12 +5,12 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from ballotocr.locate.placement import project
+from ballotocr.locate.placement import inverse, project
 
 DIRECTION_STEP = 3  # pixels between those whose slope is counted
 FAMILY_DEGREES = 25  # how far perspective turns a line from the main direction
 AGREEMENT = 0.001  # share of the image's side by which a segment's end may miss the line to its vanishing point
-SEGMENTS_PAIRED = 16  # the longest, each pair of which proposes a vanishing point
+SEGMENTS_PAIRED = 14  # the longest, each pair of which proposes a vanishing point
 PAIRS = np.array(list(combinations(range(SEGMENTS_PAIRED), 2)))
 PRIOR = np.diag([1e-9, (0.3 * AGREEMENT) ** 2])  # lines close together say little of perspective
 FLAT_BONUS = 1.6  # times the votes: any two lines meet somewhere, so perspective must explain clearly more
@@ -39,7 +39,7 @@ def rectifying(segments: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     lines = [_lines(segments[families[:, axis]]) for axis in (0, 1)]
     skew = _skew(*lines)
     axes = [_vanishing_point(lines[0], 0, skew), _vanishing_point(lines[1], 1, -skew)]
-    return np.diag([size, size, 1]) @ np.linalg.inv(np.column_stack([*axes, [0, 0, 1]])) @ centred
+    return np.diag([size, size, 1]) @ inverse(np.column_stack([*axes, [0, 0, 1]])) @ centred
 
 
 def _lines(segments: np.ndarray) -> np.ndarray:
@@ -56,7 +56,8 @@ def _votes(misses: np.ndarray, lines: np.ndarray) -> np.ndarray:
 def _skew(level: np.ndarray, upright: np.ndarray) -> float:
     """The slope that most lines of both families agree on, as on a flat scan."""
     normals = np.vstack([level[:, :2], upright[:, 1::-1] * [1, -1]])
-    slopes = np.append(-normals[:, 0] / normals[:, 1], 0)
+    longest = normals[np.argsort(-abs(normals[:, 1]))[:SEGMENTS_PAIRED]]
+    slopes = np.append(-longest[:, 0] / longest[:, 1], 0)
     return float(slopes[_votes(normals[:, 0] + slopes[:, None] * normals[:, 1], normals).argmax()])
 
 

@@ -12,7 +12,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.locate.blobs import Blobs, as_numbers, as_points, same_size
 from ballotocr.locate.correction import Correction, both_axes, design
 from ballotocr.locate.guess import CLOSE, LOOSE, PINNED, Guess
-from ballotocr.locate.placement import project
+from ballotocr.locate.placement import inverse, project
 
 MATCH_MM = 5.0  # how far a mark may lie from where two others put it, with uneven feed and a ruler's error
 LEAST_SHARE = 0.6  # of the marks must be seen: a torn corner hides one or two, half a page hides more
@@ -61,11 +61,11 @@ class ReferenceMarks:
 
     def on_paper(self, paper: np.ndarray, blobs: Blobs) -> list[Guess]:
         """Guesses near `paper`, the homography that spreads the page over the whole sheet."""
-        return _near_paper(self.by_similarity(blobs.through(np.linalg.inv(paper))), paper)
+        return _near_paper(self.by_similarity(blobs.through(inverse(paper))), paper)
 
     def one_on_paper(self, paper: np.ndarray, size: tuple[float, float], blobs: Blobs) -> list[Guess]:
         """The same from any one mark. Print is reduced about the middle of the sheet, which so serves as a second."""
-        places, sides = blobs.through(np.linalg.inv(paper))
+        places, sides = blobs.through(inverse(paper))
         middle = complex(*size) / 2
         guesses = [
             Guess(
@@ -80,13 +80,13 @@ class ReferenceMarks:
 
     def anchored(self, homography: np.ndarray, blobs: Blobs) -> Guess:
         """A guess made some other way, with the marks that it puts on blobs."""
-        on_page = blobs.through(np.linalg.inv(homography))
+        on_page = blobs.through(inverse(homography))
         row = self._matches(self.centres[None], np.ones((1, 1)), on_page)[0]
         return Guess(homography, CLOSE, self.points[row >= 0], as_points(blobs.centres[row[row >= 0]]))
 
     def others(self, homography: np.ndarray, blobs: Blobs) -> Blobs:
         """What looks like a mark but is not where this homography puts one, in the page's millimetres."""
-        on_page = blobs.through(np.linalg.inv(homography))
+        on_page = blobs.through(inverse(homography))
         alike = same_size(on_page.sides[:, None], self.sides).any(axis=1)
         return on_page.take(alike & (abs(on_page.centres[:, None] - self.centres).min(axis=1) > MATCH_MM))
 
@@ -127,7 +127,7 @@ class ReferenceMarks:
         seen = [mark for mark, blob in enumerate(row) if blob >= 0]
         marks, spots = self.points[seen], blobs.centres[[row[mark] for mark in seen]]
         similarity, pixels = _similarity(self.centres[seen], spots), as_points(spots)
-        correction = Correction.of_points(marks, project(np.linalg.inv(similarity), pixels), self._middle)
+        correction = Correction.of_points(marks, project(inverse(similarity), pixels), self._middle)
         return Guess(similarity @ correction.matrix, PINNED if self._pins(*seen) else LOOSE, marks, pixels)
 
     def _pins_cells(self, *seen: int) -> bool:

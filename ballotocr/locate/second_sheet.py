@@ -9,12 +9,12 @@ import numpy as np
 
 from ballotocr.locate.attempt import Attempt
 from ballotocr.locate.blobs import as_points, same_size
-from ballotocr.locate.empty import PRINT_DARKNESS, has_print
+from ballotocr.locate.empty import has_print
 from ballotocr.locate.features import QUICK, Features, by_features
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.paper import is_within
 from ballotocr.locate.pixels import above, box, closed
-from ballotocr.locate.placement import Placement, corners, project
+from ballotocr.locate.placement import Placement, corners, inverse, project
 from ballotocr.locate.side import Location
 from ballotocr.locate.ways import Clues
 
@@ -22,6 +22,7 @@ BEYOND_MM = 4.0  # outside the page, for the error in placing its edges
 LEAST_ROOM = 0.03  # share of the image that must lie off the page for another sheet to show there
 HEADING_MM = 7.0  # along the image's border, where a fax or a scanning app writes
 MOST_PRINT_MM2 = 80.0  # off the page: more than dust and an imprinted number
+PRINT_DARKNESS = 45  # of 255: above the shade of a fold
 FLAT = 0.06  # change of scale over the page; more is a photo, where anything may lie on the desk
 # A `size` that is none of these may be only part of the paper.
 PAPERS_MM = np.array([(148, 210), (210, 297), (297, 420), (176, 250), (182, 257), (216, 279), (216, 356), (279, 432)])
@@ -83,7 +84,7 @@ def _has_cells(location: Location, move: np.ndarray, overview: Overview) -> bool
 
 def _has_print_off_page(location: Location, overview: Overview) -> bool:
     small = overview.small
-    to_small = np.linalg.inv(overview.to_grey(small)) @ location.rough
+    to_small = inverse(overview.to_grey(small)) @ location.rough
     scale = Placement(to_small, location.side.centre).pixels_per_mm
     strokes = overview.small_strokes.copy()
     cv2.fillConvexPoly(strokes, project(to_small, _beyond_page(location)).round().astype(np.int32), 0)
@@ -101,7 +102,7 @@ def _has_twin_print(location: Location, clues: Clues) -> bool:
     if not side.blank:
         return False
     points, descriptors = clues.features(QUICK)
-    outside = _is_off_page(location, project(np.linalg.inv(location.rough), points))
+    outside = _is_off_page(location, project(inverse(location.rough), points))
     pixel = max(clues.overview.grey.shape) / QUICK.side
     again = by_features(side.blank.features(QUICK), Features(points[outside], descriptors[outside]), pixel)
     scale = Placement(location.rough, side.centre).pixels_per_mm
@@ -111,7 +112,7 @@ def _has_twin_print(location: Location, clues: Clues) -> bool:
 def _has_notches(location: Location, overview: Overview) -> bool:
     """On a dark backing, paper well beyond the page whose outline turns inward twice."""
     tiny = overview.tiny
-    to_tiny = np.linalg.inv(overview.to_grey(tiny)) @ location.rough
+    to_tiny = inverse(overview.to_grey(tiny)) @ location.rough
     scale = Placement(to_tiny, location.side.centre).pixels_per_mm
     bare, brightest = closed(tiny, 5), overview.lighting.max()
     lit = above(bare, PAPER_BRIGHTNESS * brightest)

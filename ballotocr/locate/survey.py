@@ -11,7 +11,7 @@ from ballotocr.locate.blank import Blank
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.pixels import above, at_scale, box, scaled
 from ballotocr.locate.placement import Placement
-from ballotocr.locate.shade import Shade, shade_of, straight_lines
+from ballotocr.locate.shade import Shade, shade_of
 from ballotocr.locate.wording import Wording, Words
 from ballotocr.locate.zones import Zone, bounds, grown
 
@@ -38,7 +38,10 @@ class Survey(Zone):
         printed = self._shade(blank.grey, blank.placement).dark
         names = self.mask([*self.rows, *(grown(lane.cells, HEADINGS_MM) for lane in lanes)])
         cells = self.mask(grown(lane.cells, 1) for lane in lanes)
-        lines = straight_lines(cv2.dilate(printed, box(2)), self.odd_pixels(RULE_MM))
+        # Thickened only across, since thickening along a line of text would join its letters into a run.
+        runs = box(self.odd_pixels(RULE_MM), 1), box(1, self.odd_pixels(RULE_MM))
+        level, upright = (cv2.morphologyEx(cv2.dilate(printed, run.T[:2, :2]), cv2.MORPH_OPEN, run) for run in runs)
+        lines = cv2.max(level, upright)
         # A line of small text also makes a long run, but it is thicker than a rule.
         thin = cv2.subtract(lines, cv2.morphologyEx(lines, cv2.MORPH_OPEN, box(self.odd_pixels(RULE_WIDTH_MM))))
         self.rules = cv2.dilate(above(thin, RULE_DARKNESS), box(3))

@@ -11,6 +11,7 @@ from ballotocr.locate.blobs import Blobs, as_points, same_size
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.lines import Lines
 from ballotocr.locate.paper import MOST_STRETCH, is_fax_stretch, is_within
+from ballotocr.locate.placement import inverse
 from ballotocr.locate.reference_marks import ReferenceMarks
 
 LINE_MM, MARK_MM = 1.8, 3.5  # how far a line or a mark may lie from its place; marks are further from the lines
@@ -55,7 +56,7 @@ class Table:
         """Distinct homographies that put the layout's lines on the image's, and its marks if given on blobs."""
         if min(map(len, lines.positions)) < 2:
             return []
-        blobs = blobs.through(np.linalg.inv(lines.to_image))
+        blobs = blobs.through(inverse(lines.to_image))
         guesses, support = map(
             np.concatenate, zip(*(self._laid(lines, onto, marks, blobs) for onto in ((0, 1), (1, 0))), strict=True)
         )
@@ -129,7 +130,8 @@ def _fit_axis(
     nearest = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, pixels)]
     misses = abs((nearest - pixels) / fits.scales[:, None])
     good = np.flatnonzero((misses < LINE_MM).mean(axis=1) >= LEAST_SUPPORT)
-    return fits.take(good[np.argsort(misses[good].clip(0, LINE_MM).mean(axis=1), kind="stable")[:MOST_AXIS_FITS]])
+    most = MOST_AXIS_FITS if len(everything) > 2 else None  # two lines fit any scale, so nothing ranks their fits
+    return fits.take(good[np.argsort(misses[good].clip(0, LINE_MM).mean(axis=1), kind="stable")[:most]])
 
 
 def _marks_seen(x: AxisFits, y: AxisFits, marks: ReferenceMarks, spots: np.ndarray, sides: np.ndarray) -> np.ndarray:

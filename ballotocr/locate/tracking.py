@@ -10,11 +10,11 @@ from ballotocr.locate.correction import Correction
 from ballotocr.locate.guess import Guess
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import scaled
-from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, mesh, mm_to_pixels, project, within
+from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, inverse, mesh, mm_to_pixels, project, within
 from ballotocr.locate.zones import grown
 
 SCALE = 2.0  # pixels a millimetre
-LEAST_POINTS, MOST_POINTS = 8, 160
+LEAST_POINTS, MOST_POINTS = 8, 140
 MOST_ROUNDS = 3
 TOLERANCES_MM = (5.0, 2.5, 1.5)  # narrowing, so that points which followed the wrong letter drop out
 POINT_SPACING_MM = 7.0
@@ -22,11 +22,11 @@ WINDOW = (15, 15)  # pixels: a few letters
 PYRAMID_LEVELS = 2  # reaches about 8 mm
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 MOST_BEND_MM = 2.0  # by which a point may stray from the homography
-SETTLED_MM = 2.5  # a larger correction warped the print enough to track again
 LEAST_FOLLOWED = 0.62  # share of the points; a torn corner loses a few, half a page or another form most
 LEAST_CLEAR = 0.3  # share of the points: if so many are clear of the voter's ink, it is enough to follow those
 MOST_UNLIKE = 0.6  # a window's mean difference, as a share of its mean darkness
-NEARLY_ALL, STILL_MM = 0.85, 0.8  # with fewer of the points alike, so small a correction may bring in more
+SETTLED_MM = 2.5  # a larger correction warped the print enough to track again
+NEARLY_ALL, STILL_MM = 0.85, 0.8  # with fewer of the points alike, even so small a one may bring in more
 DRIFT_REACH_MM = 11.0  # over which neighbouring points are averaged
 OUTLIER_MM = 0.35  # a point that strays this far from its neighbours counts half
 
@@ -41,7 +41,7 @@ class Tracker:
         self._pixels = np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2)
         if not self.usable:
             return
-        self._points = project(np.linalg.inv(self._to_pixels), self._pixels)
+        self._points = project(inverse(self._to_pixels), self._pixels)
         clear = ~within(self._points, np.array([grown(cell, WINDOW[0] / SCALE / 2) for cell in cells]))
         self._judged = clear if clear.mean() > LEAST_CLEAR else np.ones_like(clear)
         self._windows = tuple(self._pixels[:, ::-1].round().astype(int).T)
@@ -71,7 +71,7 @@ class Tracker:
             moves = abs(project(correction, self._points) - self._points).max()
             if moves < (SETTLED_MM if alike.mean() > NEARLY_ALL else STILL_MM):
                 break
-        strays = project(np.linalg.inv(correction), moved) - self._points
+        strays = project(inverse(correction), moved) - self._points
         followed = alike & (np.hypot(*strays.T) < MOST_BEND_MM)
         if max(followed.mean(), followed[self._judged].mean()) < LEAST_FOLLOWED:
             return None
@@ -83,8 +83,8 @@ class Tracker:
         """Where each point is on the page as placed, mm, and whether the print there is alike."""
         coarse = placement.pixels_per_mm * overview.small.shape[1] / overview.grey.shape[1] < 0.7 * SCALE
         strokes = overview.strokes if coarse else overview.small_strokes
-        to_mm = np.linalg.inv(self._to_pixels)
-        matrix = np.linalg.inv(overview.to_grey(strokes)) @ placement.homography @ to_mm
+        to_mm = inverse(self._to_pixels)
+        matrix = inverse(overview.to_grey(strokes)) @ placement.homography @ to_mm
         seen = _soften(cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
         gain = np.median(cv2.blur(seen, WINDOW)[self._windows] / self._levels)
         seen = scaled(seen, 1 / max(gain, 0.15))

@@ -12,12 +12,16 @@ from ballotocr.locate.guess import CLOSE, PINNED, Guess
 from ballotocr.locate.lines import Lines, find_lines
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.paper import Outline, find_outline
-from ballotocr.locate.placement import corners, project
+from ballotocr.locate.pixels import scaled
+from ballotocr.locate.placement import corners, inverse, project
 from ballotocr.locate.side import Side
 
 FILLING_SHARE = 0.88  # of the image: a page that covers so much has no desk or backing around it
 MOST_LOST_MARKS = 2  # a page that has lost more is not a whole page
 MOST_MISFIT_MM = 20.0  # a page so far off its paper is not worth testing
+FLAT = 0.04  # change of scale over a scan
+SIDE_VOTES = 4  # lines that an edge of the paper counts as
+OFF_SHEET = 0.4  # of their darkness is left to strokes off the paper, in case its outline ended at a fold
 NO_SEGMENTS = np.empty((0, 2, 2))
 
 
@@ -43,12 +47,22 @@ class Clues:
     @cached_property
     def coarse_lines(self) -> Lines | None:
         strokes = self.overview.small_strokes
-        return find_lines(strokes, self.overview.to_grey(strokes), NO_SEGMENTS)
+        lines = find_lines(strokes, self.overview.to_grey(strokes), NO_SEGMENTS)
+        return lines if lines and lines.tilt < FLAT else self._lines_on_paper(strokes)
 
     @cached_property
     def fine_lines(self) -> Lines | None:
-        strokes = self.overview.strokes
-        return find_lines(strokes, self.overview.to_grey(strokes), self.outline.sides)
+        return self._lines_on_paper(self.overview.strokes)
+
+    def _lines_on_paper(self, strokes: np.ndarray) -> Lines | None:
+        """The paper's edges show its perspective better than a narrow table does, and a desk's grain misleads."""
+        to_grey = self.overview.to_grey(strokes)
+        sheet = project(inverse(to_grey), self.outline.corners).round().astype(np.int32)
+        on_sheet = cv2.fillConvexPoly(np.zeros_like(strokes), sheet, 255)
+        off_sheet = scaled(strokes, OFF_SHEET)
+        return find_lines(
+            cv2.max(strokes & on_sheet, off_sheet), to_grey, self.outline.sides.repeat(SIDE_VOTES, axis=0)
+        )
 
     def features(self, effort: Effort) -> Features:
         if effort not in self._features:
