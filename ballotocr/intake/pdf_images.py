@@ -10,17 +10,13 @@ import pypdfium2.raw as raw
 from ballotocr.intake import limits
 from ballotocr.intake.document import sheet_id
 from ballotocr.intake.jpeg import Jpeg, jpeg_id
-from ballotocr.intake.libtiff import decode_strictly
-from ballotocr.intake.page import BrokenImageError
+from ballotocr.intake.pdf_fax import decode_fax
 from ballotocr.intake.pdf_placement import Scan
 from ballotocr.intake.picture import Picture, decoded
 from ballotocr.intake.raster import open_with_pillow
 from ballotocr.intake.refusals import damaged
-from ballotocr.intake.tiff_page import CodedPage, Tag
 
 PIXEL_BITS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
-# Group 4; Group 3 in one and in two dimensions; run lengths with each row starting on a byte.
-FAX_CODINGS = ({Tag.Compression: 4}, {Tag.Compression: 3}, {Tag.Compression: 3, Tag.T4Options: 1}, {Tag.Compression: 2})
 NEGATIVE_LEVELS = (3, 64)  # the mean of a ballot in negative, whose print covers from 1% to 25% of it
 INFLATE_STEP = 1 << 14  # bytes; each gives at most 17 MB
 
@@ -42,7 +38,7 @@ def embedded_picture(scan: Scan) -> Picture | None:
         case "DCTDecode":
             return Jpeg(_coded(image), orientation, dpi)
         case "CCITTFaxDecode":
-            return decoded(_dark_on_light(_fax(image)), orientation, dpi)
+            return decoded(_dark_on_light(decode_fax(image, _coded(image))), orientation, dpi)
     check_image(image)
     with closing(image.get_bitmap()) as bitmap:
         pixels = bitmap.to_numpy()
@@ -59,7 +55,7 @@ def check_image(image: pdfium.PdfImage) -> None:
         case "DCTDecode":
             Jpeg(_coded(image)).grey(1)
         case "CCITTFaxDecode":
-            _fax(image)
+            decode_fax(image, _coded(image))
         case "JPXDecode":
             open_with_pillow(_coded(image), "JPEG2000").load()
         case "JBIG2Decode":
@@ -101,16 +97,3 @@ def _inflated_length(data: memoryview) -> int:
 def _dark_on_light(pixels: np.ndarray) -> np.ndarray:
     """Writers code the paper as either colour. Where it is not plainly black, rendering decides."""
     return ~pixels if NEGATIVE_LEVELS[0] < pixels[::7, ::7].mean() < NEGATIVE_LEVELS[1] else pixels
-
-
-def _fax(image: pdfium.PdfImage) -> np.ndarray:
-    """PDFium does not say which fax coding a stream is in, but whole data decodes in just one, and damaged in none."""
-    width, height = image.get_px_size()
-    faults = []
-    for coding in FAX_CODINGS:
-        tags = {Tag.ImageWidth: width, Tag.ImageLength: height, Tag.PhotometricInterpretation: 0, **coding}
-        try:
-            return decode_strictly(bytes(CodedPage(tags, {Tag.StripOffsets: [_coded(image)]})), colour=False)
-        except BrokenImageError as fault:
-            faults.append(fault)
-    raise faults[0]

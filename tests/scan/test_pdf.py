@@ -113,6 +113,46 @@ def test_fax_codings(compression, k):
         open_image(pdf(image=keys, data=coded[: len(coded) * 9 // 10], bits=1))
 
 
+def group_4_bits(black):
+    """Without the end mark."""
+    tiff = saved(Image.fromarray(black), "TIFF", compression="group4")
+    tags = Image.open(io.BytesIO(tiff)).tag_v2
+    bits = np.unpackbits(np.frombuffer(tiff, np.uint8, tags[279][0], tags[273][0]))
+    return bits[: np.flatnonzero(bits)[-1] - 23]
+
+
+def aligned_rows(black):
+    """Each row's code is what it adds to the code of the row above."""
+    above = np.vstack([np.zeros_like(black[:1]), black])
+    pairs = (above[row : row + 2] for row in range(len(black)))
+    return [np.packbits(group_4_bits(pair)[len(group_4_bits(pair[:1])) :]).tobytes() for pair in pairs]
+
+
+@pytest.mark.parametrize(
+    ("content", "parameters", "keys", "end"),
+    [
+        (SCAN, "", "", b"\x00\x10\x01"),
+        (SCAN, "/EndOfBlock false", "", b""),
+        (SCAN, "/BlackIs1 true", "/Decode [1 0]", b""),
+        (SCAN, "", "/ImageMask true", b""),
+        (f"{SCAN} {INK}", "", "", b""),
+    ],
+    ids=["end mark", "no end mark", "black is 1", "mask", "under ink"],
+)
+def test_group_4_with_each_row_starting_on_a_byte(content, parameters, keys, end):
+    black = np.asarray(GREY) < 128
+    black[-20:] = False
+    rows = aligned_rows(black)
+    keys += f" /Filter /CCITTFaxDecode /DecodeParms <</K -1 /Columns {WIDTH} /EncodedByteAlign true {parameters}>>"
+    data = pdf(content, image=keys, data=b"".join(rows) + end, bits=1)
+    assert_shows(open_image(data), as_viewed(data))
+    if content == SCAN:
+        assert np.array_equal(open_image(data).grey(HEIGHT) == 0, black)
+    for broken in (rows[:-1], rows[:200], [*rows[:200], bytes(40), *rows[201:]]):
+        with pytest.raises(BrokenImageError, match="incomplete or damaged"):
+            open_image(pdf(content, image=keys, data=b"".join(broken), bits=1))
+
+
 @pytest.mark.parametrize("content", [SCAN, f"{SCAN} {INK}"], ids=["alone", "under ink"])
 @pytest.mark.parametrize(
     ("image", "whole"),
