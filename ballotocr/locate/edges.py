@@ -33,7 +33,10 @@ ASTRAY_MM = 2.0  # and one this far is no evidence for the guess: most places in
 OUTLIER_MM = 0.5  # an offset this far from the trend counts half in fitting it
 TREND_DAMPING = 0.05 * np.eye(6)
 MOST_CLUTTER = 0.6  # darkness around the lines over their own: noise and hatching have a line everywhere
-OVAL_SIZE_MM = 0.9  # by which an oval may be larger or smaller than its rectangle
+OVAL_REACH_MM = 2.0  # ovals stand apart, so the search may pass their middle
+OVAL_RIM_STEPS = 5  # twice the width of the rim that a filled oval is found by
+LEAST_OVAL_SIDES = 2.6  # found on average, before one side is enough to show that an oval is there
+OVAL_SIZE_STEPS = 3  # by which an oval may be larger or smaller than its rectangle
 BLOT_BRIGHTNESS, BLOT_MM = 0.65, 0.8  # share of the paper's, this near to where a side should be
 LEAST_FOUND, LEAST_EACH_WAY = 0.9, 0.8  # shares of the sides; blots and low toner hide a few
 LEAST_SIDES = 2  # of each cell, or it may be torn off or covered
@@ -67,7 +70,10 @@ class Edges:
         self.lengths = table[:, 3]
         self._opposites = self.of_cells[[cell.contest.target == "oval" for cell in cells]].reshape(-1, 2)
         self.of_ovals = self._opposites.ravel()
-        self._in_reach = abs(STEPS_MM) <= np.minimum(REACH_MM, REACH_SHARE * table[:, 4])
+        self._oval_probes = (np.arange(PROBES)[:, None] * len(table) + self.of_ovals).ravel()
+        reach = np.minimum(REACH_MM, REACH_SHARE * table[:, 4])
+        reach[self.of_ovals] = OVAL_REACH_MM
+        self._in_reach = abs(STEPS_MM) <= reach
         self._normals = np.eye(2, dtype=np.float32)[self.axes]
         self._axis_shares = self._normals / self._normals.sum(axis=0)
         self._numbers = np.arange(len(table))
@@ -92,7 +98,10 @@ class Edges:
         found &= abs(offsets - trend) < ASTRAY_MM
         if not found.all():
             found |= _blotted(profiles, trend)
-            found[self.of_ovals] |= merit[:, self.of_ovals].any(axis=0)
+            # An oval a little too high or low is crossed where it is narrower, so its ends are often missed.
+            ovals = self.of_ovals.reshape(-1, 4)
+            if found[ovals].sum() > LEAST_OVAL_SIDES * len(ovals):
+                found[ovals] |= found[ovals].any(axis=1, keepdims=True)
         if cv2.mean(depth)[0] > MOST_CLUTTER * cv2.mean(peak)[0]:
             found[:] = False
         width = STEP_MM * np.count_nonzero(around > peak / 2) / len(picks)
@@ -122,21 +131,24 @@ class Edges:
         profiles = sample(grey, placement.pixels(self._probes(nudges)))
         if len(nudges) > 1:
             profiles = profiles.reshape(len(ACROSS_MM), len(nudges), -1).min(axis=1)
-        ridges = darkness(profiles, closed(profiles, 1, WIDEST_RULE_STEPS), DIMMEST_PAPER)
+        paper = closed(profiles, 1, WIDEST_RULE_STEPS)
+        if len(self._opposites):  # a filled oval shows no outline, but is darker than what lies just outside it
+            paper[:, self._oval_probes] = cv2.dilate(profiles[:, self._oval_probes], box(1, OVAL_RIM_STEPS))
+        ridges = darkness(profiles, paper, DIMMEST_PAPER)
         depth = _mean_of_probes(ridges)
         # Capping each probe makes a faint whole rule beat a dark stroke along part of it.
         support = _mean_of_probes(at_most(ridges, CLEAR_DARKNESS)) / CLEAR_DARKNESS
         peaks = (depth >= cv2.dilate(depth, box(1, 3))) & self._in_reach & (support > LEAST_SUPPORT)
-        return Ridges(profiles, depth, peaks * (support + depth * (DEPTH_MERIT / 255)))
+        merit = peaks * (support + depth * (DEPTH_MERIT / 255))
+        if len(self._opposites):
+            # An oval's sides move together. One alone is a letter beside it, or the far side.
+            facing = cv2.dilate(merit, box(1, 2 * OVAL_SIZE_STEPS + 1))[:, self._opposites[:, ::-1].ravel()]
+            merit[:, self.of_ovals] = np.minimum(merit[:, self.of_ovals], facing)
+        return Ridges(profiles, depth, merit)
 
     def _nearest(self, merit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         picks = _pick(merit, 0, 2 * FAR_MM)
-        offsets, found = ACROSS_MM[picks], merit[picks, self._numbers] > 0
-        if len(self._opposites):
-            # Ink that fills an oval hides its outline, and a letter beside it is then the nearest line.
-            agree = found[self._opposites].all(axis=1) & (abs(np.diff(offsets[self._opposites])[:, 0]) < OVAL_SIZE_MM)
-            found[self._opposites] = agree[:, None]
-        return offsets, found
+        return ACROSS_MM[picks], merit[picks, self._numbers] > 0
 
     def _fit_trend(self, offsets: np.ndarray, found: np.ndarray) -> np.ndarray:
         """A robust plane through the offsets, drawn gently toward none."""

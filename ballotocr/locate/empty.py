@@ -36,8 +36,11 @@ def is_plain(overview: Overview, level: int) -> bool:
     )
 
 
-def has_print(strokes: np.ndarray, level: int, most: float) -> bool:
-    """Whether more than `most` pixels are darker than the level, apart from a few lines as long as the image."""
+def has_print(strokes: np.ndarray, level: int, most: float, gap: float = 1) -> bool:
+    """Whether more than `most` pixels are darker than the level, apart from a few long lines.
+
+    `gap` is the share of the image's side over which such a line may be broken.
+    """
     printed = above(strokes, level)
     side, count = max(printed.shape), cv2.countNonZero(printed)
     if not most < count < most + STREAK_PIXELS * MOST_STREAKS * side:
@@ -45,7 +48,7 @@ def has_print(strokes: np.ndarray, level: int, most: float) -> bool:
     if cv2.countNonZero(above(cv2.blur(printed, (TEXT_PIXELS, TEXT_PIXELS)), 255 * TEXT_COVER)) > most:
         return True
     lines = cv2.HoughLinesP(
-        printed, 1, np.pi / 360, side // 10, minLineLength=STREAK_SHARE * side, maxLineGap=side / 20
+        printed, 1, np.pi / 360, side // 10, minLineLength=STREAK_SHARE * side, maxLineGap=gap * side
     )
     for x0, y0, x1, y1 in [] if lines is None else lines.reshape(-1, 4)[: STREAK_PIXELS * MOST_STREAKS].tolist():
         cv2.line(printed, (x0, y0), (x1, y1), 0, 2 * STREAK_PIXELS)

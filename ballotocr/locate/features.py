@@ -13,6 +13,8 @@ INLIER_PIXELS = 3.0
 LEAST_INLIERS = 12
 BORDER_PIXELS = 16  # half of an ORB patch
 BLANK_LEVELS, LEVEL_RATIO = 6, 1.15  # the blank is described at many sizes once, so each image needs few
+BLANK_SIZE, BLANK_CORNERS = 1.1, 3  # times the image's: a page may overfill a scan, and each size needs corners
+AVERAGED_BELOW = 0.6  # a stronger reduction would skip pixels
 
 
 class Effort(NamedTuple):
@@ -33,7 +35,7 @@ class Features(NamedTuple):
 def _describe(strokes: np.ndarray, effort: Effort, ratio: float) -> Features:
     factor = effort.side / max(strokes.shape)
     size = [max(round(factor * length), 1) for length in strokes.shape[::-1]]
-    view = cv2.resize(strokes, size, interpolation=cv2.INTER_AREA if factor < 0.6 else cv2.INTER_LINEAR)
+    view = cv2.resize(strokes, size, interpolation=cv2.INTER_AREA if factor < AVERAGED_BELOW else cv2.INTER_LINEAR)
     detector = cv2.ORB.create(effort.corners, ratio, effort.levels, BORDER_PIXELS)
     corners, descriptors = detector.detectAndCompute(view, None) if min(size) > 2 * BORDER_PIXELS else ((), None)
     if descriptors is None or len(corners) < LEAST_INLIERS:
@@ -43,7 +45,7 @@ def _describe(strokes: np.ndarray, effort: Effort, ratio: float) -> Features:
 
 def describe_blank(strokes: np.ndarray, to_mm: np.ndarray, effort: Effort) -> Features:
     points, descriptors = _describe(
-        strokes, Effort(round(effort.side * 1.1), 3 * effort.corners, BLANK_LEVELS), LEVEL_RATIO
+        strokes, Effort(round(BLANK_SIZE * effort.side), BLANK_CORNERS * effort.corners, BLANK_LEVELS), LEVEL_RATIO
     )
     return Features(project(to_mm, points) if len(points) else points, descriptors)
 
@@ -64,6 +66,6 @@ def by_features(blank: Features, image: Features, pixel: float) -> list[np.ndarr
     distinct = distances[:, 0] < DISTINCT_RATIO * distances[:, 1]
     if distinct.sum() < LEAST_INLIERS:
         return []
-    source, target = blank.points[nearest[distinct, 0]], image.points[distinct]
+    source, target = blank.points[nearest[distinct, 0].astype(int)], image.points[distinct]
     homography, inliers = cv2.findHomography(source, target, cv2.USAC_MAGSAC, INLIER_PIXELS * pixel)
     return [] if homography is None or inliers.sum() < LEAST_INLIERS else [homography]

@@ -40,8 +40,10 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
     homography, size = _framed(rectifying(np.concatenate(segments), turned.shape), turned.shape)
     if not side / 4 < max(size) < 3 * side:  # a wilder perspective is a wrong fit
         return None
-    both = cv2.warpPerspective((runs[0] & 1) | (runs[1] & 2), homography, size, flags=cv2.INTER_NEAREST)
-    straight = both & 1, both & 2
+    both = cv2.warpPerspective(
+        np.bitwise_and(runs[0], 1) | np.bitwise_and(runs[1], 2), homography, size, flags=cv2.INTER_NEAREST
+    )
+    straight = [np.bitwise_and(both, bit) for bit in (1, 2)]
     positions = [
         _peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)) for axis, lines in enumerate(straight)
     ]

@@ -14,6 +14,7 @@ LEAST_PAPER = 0.15  # share of the image
 TINTED_PAPER = 0.6  # share of the image: a region so large may be paper that is darker than its backing
 DIMMEST = 80  # of 255: less light counts as this much, so that noise on a black backing is no edge
 ASIDE_PIXELS = 3.0
+WIDEST_STRIP, STRIP_STEP = 0.1, 8  # share of the image, and the pixels between the columns that are looked at
 LONG_EDGE = 0.35  # share of the image's shorter side
 EDGE_STEPS = (26, 7, 4)  # darkness of 255 across a paper's edge: against a desk, then against a white backing
 WIDEST_PRINT = 5  # pixels of the tiny view
@@ -36,12 +37,9 @@ class Misfit(NamedTuple):
 
 
 class Outline(NamedTuple):
-    corners: np.ndarray  # clockwise, in pixels of the overview; those of the image if no edge shows
-    frame: np.ndarray  # the image's own corners
-
-    @property
-    def seen(self) -> bool:
-        return self.corners is not self.frame
+    corners: np.ndarray  # clockwise, in pixels of the overview
+    frame: np.ndarray  # those of the image, less any strips of backing: the sheet's corners unless it is `seen`
+    seen: bool = False  # an edge shows all round
 
     @property
     def sides(self) -> np.ndarray:
@@ -85,7 +83,9 @@ def find_outline(overview: Overview) -> Outline:
     """The four sides along which the brightness steps, once the print is closed over."""
     bare = closed(overview.tiny, WIDEST_PRINT)
     steps = darkness(cv2.erode(bare, box(3)), cv2.dilate(bare, box(3)), DIMMEST)
-    frame = corners(-0.5, -0.5, *overview.grey.shape[::-1])
+    top, right, bottom, left = (_backing_strip(np.rot90(overview.tiny, turn)) for turn in range(4))
+    inside = corners(left - 0.5, top - 0.5, bare.shape[1] - left - right, bare.shape[0] - top - bottom)
+    frame = project(overview.to_grey(bare), inside)
     for step in EDGE_STEPS:
         edges = above(steps, step)
         if cv2.countNonZero(edges) < LEAST_EDGE * max(edges.shape):
@@ -93,8 +93,16 @@ def find_outline(overview: Overview) -> Outline:
         for hull in _hulls(edges):
             four = _four_sides(hull)
             if four is not None and _steps_all_round(bare, four, step):
-                return Outline(project(overview.to_grey(bare), four), frame)
+                return Outline(project(overview.to_grey(bare), four), frame, seen=True)
     return Outline(frame, frame)
+
+
+def _backing_strip(picture: np.ndarray) -> int:
+    """How many rows along the top are backing, as when the sheet lay low on the scanner."""
+    rows = np.sort(picture[: max(round(WIDEST_STRIP * len(picture)), 3), ::STRIP_STEP], axis=1)
+    levels = rows[:, rows.shape[1] // 2].astype(int)
+    rises = np.minimum(levels[2:] - levels[:-2], levels[2:] - levels[0])
+    return int(rises.argmax()) + 1 if rises.max() > EDGE_STEPS[-1] else 0
 
 
 def _hulls(edges: np.ndarray) -> Iterator[np.ndarray]:

@@ -56,7 +56,7 @@ def sample(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     if max(pixels.shape) > MOST_REMAP_SIDE:
         axis = int(np.argmax(pixels.shape))
         return np.concatenate([sample(picture, half) for half in np.array_split(pixels, 2, axis)], axis)
-    return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ class ReferenceMarks:
         distances, nearest = (
             table.reshape(expected.shape) for table in cv2.batchDistance(places, spots, cv2.CV_32F, K=1)
         )
-        seen = (distances < MATCH_MM * scales) & same_size(blobs.sides[nearest], scales * self.sides)
+        seen = (distances < MATCH_MM * scales) & same_size(blobs.sides[nearest.astype(int)], scales * self.sides)
         return np.where(seen, nearest, -1)
 
     def _best(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs, least: int) -> list[Guess]:

@@ -23,6 +23,7 @@ LEAST_ROOM = 0.03  # share of the image that must lie off the page for another s
 HEADING_MM = 7.0  # along the image's border, where a fax or a scanning app writes
 MOST_PRINT_MM2 = 80.0  # off the page: more than dust and an imprinted number
 PRINT_DARKNESS = 45  # of 255: above the shade of a fold
+LINE_GAP = 0.05  # share of the image's side: a streak is nearly unbroken, and a column of boxes is no streak
 FLAT = 0.06  # change of scale over the page; more is a photo, where anything may lie on the desk
 # A `size` that is none of these may be only part of the paper.
 PAPERS_MM = np.array([(148, 210), (210, 297), (297, 420), (176, 250), (182, 257), (216, 279), (216, 356), (279, 432)])
@@ -93,7 +94,7 @@ def _has_print_off_page(location: Location, overview: Overview) -> bool:
     if cv2.countNonZero(above(strokes, PRINT_DARKNESS)) < most:
         return False
     on_paper = above(cv2.dilate(small, box(5)), PAPER_BRIGHTNESS * overview.lighting.max())
-    return has_print(strokes & on_paper, PRINT_DARKNESS, most)
+    return has_print(strokes & on_paper, PRINT_DARKNESS, most, LINE_GAP)
 
 
 def _has_twin_print(location: Location, clues: Clues) -> bool:

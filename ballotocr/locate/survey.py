@@ -45,7 +45,7 @@ class Survey(Zone):
         # A line of small text also makes a long run, but it is thicker than a rule.
         thin = cv2.subtract(lines, cv2.morphologyEx(lines, cv2.MORPH_OPEN, box(self.odd_pixels(RULE_WIDTH_MM))))
         self.rules = cv2.dilate(above(thin, RULE_DARKNESS), box(3))
-        self._words = Words(_soften(printed), names & self.heeded & ~cells & ~self.rules)
+        self._words = Words(_soften(printed), cv2.subtract(names & self.heeded, cv2.max(cells, self.rules)))
 
     def compare(self, grey: np.ndarray, placement: Placement) -> Comparison:
         shade = self._shade(grey, placement)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ballotocr.locate.blobs import Blobs, as_points, same_size
 from ballotocr.locate.edges import Edges
+from ballotocr.locate.guess import NO_POINTS
 from ballotocr.locate.lines import Lines
 from ballotocr.locate.paper import MOST_STRETCH, is_fax_stretch, is_within
 from ballotocr.locate.placement import inverse
@@ -18,7 +19,8 @@ LINE_MM, MARK_MM = 1.8, 3.5  # how far a line or a mark may lie from its place; 
 PAGE_SHARE = (0.3, 1.5)  # the page's longer side over the image's
 LEAST_SUPPORT = 0.8  # share of the layout's lines
 MOST_AXIS_FITS = 400
-FLAT_STRETCH = 1.07  # between the axes, from uneven feed; a tilted camera adds to it
+RULER_MM = 0.7  # the standard error of a length in a layout
+FLAT_STRETCH = 0.018  # and of the ratio between the axes, from uneven feed; a tilted camera adds to it
 FAX_AREA = 1.3  # ratio, either way, of a faxed page's area to its image's
 MOST_EDGES = 80  # sampled to rank a guess
 SCREENING_POINTS, SCREENING_SUPPORT = 10, 0.7  # a few of them rule out most guesses cheaply
@@ -33,6 +35,9 @@ class AxisFits(NamedTuple):
 
     def take(self, which: np.ndarray | slice) -> "AxisFits":
         return AxisFits(self.scales[which], self.shifts[which])
+
+    def rescaled(self, factors: np.ndarray, about: float) -> "AxisFits":
+        return AxisFits(self.scales * factors, self.shifts + self.scales * (1 - factors) * about)
 
     def place(self, positions: np.ndarray) -> np.ndarray:
         """(fit, position) pixels."""
@@ -68,17 +73,12 @@ class Table:
         """The guesses with the page's x and y along these axes of the frame, and the share of lines that each meets."""
         spots = as_points(blobs.centres)[:, onto]
         scales = np.array(PAGE_SHARE) * max(lines.shape) / max(self._size)
-        fits = [
-            _fit_axis(
-                self._positions[axis],
-                lines.positions[onto[axis]],
-                scales,
-                marks and marks.points[:, axis],
-                spots[:, axis],
-            )
+        centres = marks.points if marks else NO_POINTS
+        x, y = (
+            _fit_axis(self._positions[axis], lines.positions[onto[axis]], scales, centres[:, axis], spots[:, axis])
             for axis in (0, 1)
-        ]
-        x, y = self._paired(fits[0], fits[1], 1 if onto[0] == 0 else -1, lines)
+        )
+        x, y = self._paired(x, y, 1 if onto[0] == 0 else -1, lines, np.vstack([self._ends, centres]))
         if marks:
             keep = _marks_seen(x, y, marks, spots, blobs.sides) >= marks.needed
             x, y = x.take(keep), y.take(keep)
@@ -92,13 +92,20 @@ class Table:
         affine[:, 2, 2] = 1
         return affine, support
 
-    def _paired(self, x: AxisFits, y: AxisFits, handedness: int, lines: Lines) -> tuple[AxisFits, AxisFits]:
+    def _paired(
+        self, x: AxisFits, y: AxisFits, handedness: int, lines: Lines, points: np.ndarray
+    ) -> tuple[AxisFits, AxisFits]:
         """The pairs of fits that neither mirror the page nor stretch it more than a camera or a fax does."""
+        errors = RULER_MM / np.ptp(points, axis=0)  # of each scale
+        leeway = FLAT_STRETCH + lines.tilt
         stretches = handedness * x.scales[:, None] / y.scales
         areas = abs(x.scales[:, None] * y.scales) * (np.prod(self._size) / np.prod(lines.shape))
-        natural = is_within(stretches, min(FLAT_STRETCH + lines.tilt, MOST_STRETCH))
+        natural = is_within(stretches, min(1 + 3 * (leeway + errors.max()), MOST_STRETCH))
         i, j = np.nonzero(natural | (is_fax_stretch(stretches) & is_within(areas, FAX_AREA)))
-        return x.take(i), y.take(j)
+        # A narrow column says little of its scale, and takes it from the other axis.
+        stretch = np.where(natural[i, j], stretches[i, j], 1)
+        pulls, middle = errors**2 / (errors @ errors + leeway**2), points.mean(axis=0)
+        return x.take(i).rescaled(stretch ** -pulls[0], middle[0]), y.take(j).rescaled(stretch ** pulls[1], middle[1])
 
     def _support(self, lines: Lines, onto: tuple[int, int], x: AxisFits, y: AxisFits, which: slice) -> np.ndarray:
         points, axes = self._points[which], np.take(onto, self._axes[which])
@@ -118,10 +125,10 @@ class Table:
 
 
 def _fit_axis(
-    wanted: np.ndarray, seen: np.ndarray, scales: np.ndarray, marks: np.ndarray | None, spots: np.ndarray
+    wanted: np.ndarray, seen: np.ndarray, scales: np.ndarray, marks: np.ndarray, spots: np.ndarray
 ) -> AxisFits:
     """Scales and shifts, best first, that put the wanted lines on those seen, from the outermost line or mark."""
-    everything = wanted if marks is None else np.append(wanted, marks)
+    everything = np.append(wanted, marks)
     first, last = (spots if end >= len(wanted) else seen for end in (everything.argmin(), everything.argmax()))
     scale = (last - first[:, None]) / np.ptp(everything)
     i, j = np.nonzero((abs(scale) > scales[0]) & (abs(scale) < scales[1]))

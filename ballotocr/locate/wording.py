@@ -26,7 +26,7 @@ UNLIKE, USUAL_MARGIN = 0.18, 4.0  # a piece is looked at closely if it is over t
 
 # Shares of a piece's darkness.
 TONER_SLACK = 0.15
-CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.23, 0.19)  # lacking and added: in two pieces, or in one
+CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.22, 0.19)  # lacking and added: in two pieces, or in one
 LOST, MOST_LOST = 0.6, 0.2  # lacking where print is torn off or faded, and the share of the pieces that may be
 
 Window = tuple[slice, slice]

@@ -62,10 +62,10 @@ def with_heading_row(rows, marks, **place):
 
 
 @pytest.mark.parametrize("shift", [-9, -7, 7, 9])
-@pytest.mark.parametrize("cut", [0, 18])
-def test_a_table_with_no_marks_on_a_scan_of_another_size_is_not_read_a_row_off(shift, cut):
+@pytest.mark.parametrize(("margin", "cut"), [(0, 0), (10, 0), (0, 18), (10, 18)])
+def test_a_table_with_no_marks_that_lay_off_centre_on_the_scanner_is_not_read_a_row_off(shift, margin, cut):
     ballot = with_heading_row(12, [], y=60, height=9)
-    image = ballot.scan(shift=(0, shift), margin=10, backing=20 if cut else 235)
+    image = ballot.scan(shift=(0, shift), margin=margin, backing=20 if cut else 235)
     assert ballot.outcome(image[: len(image) - round(cut * ballot.paper.per_mm)]) in {"read", "AMBIGUOUS"}
 
 
