@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
 from ballotocr.batch.messages import Fault, Read
 from ballotocr.batch.pipeline import Slot
 from ballotocr.batch.unfinished import UnfinishedFiles
+from ballotocr.count.durable import sync_files
 from ballotocr.count.events import ModelUsed
 from ballotocr.count.scans import Added, ScannedFile, ScannedImage, record_scan
 from ballotocr.count.settle import decode_outcome
@@ -17,37 +19,58 @@ from ballotocr.count.twins import find_rescans
 from ballotocr.export.files import write_files
 from ballotocr.reading import SetAside
 
-COMMIT_SECONDS = 1.0  # the most work that a kill undoes
+COMMIT_SECONDS = 1.0  # about the most work that a kill undoes
 COMMIT_PAGES = 500  # the most that a reviewer's decision waits behind
 CSV_SECONDS = 5.0
 
 
 class Recorder:
+    """Pages are stored only once their kept files are on the disk. Reading goes on during that wait."""
+
     def __init__(self, count: Count, model: ModelUsed, scratch: Path, report: Callable[[list[Added]], None]) -> None:
         self._count, self._model, self._scratch, self._report = count, model, str(scratch), report
         self._unfinished = UnfinishedFiles(count)
         self._waiting: list[Slot] = []
+        self._disk = ThreadPoolExecutor(1)
+        self._syncing: tuple[Future[None], list[Slot]] | None = None
         self._to_retry: set[str] = set()
-        self._committed = self._written = time.monotonic()
+        self._synced = self._written = time.monotonic()
 
     def add(self, slot: Slot) -> None:
         self._waiting.append(slot)
         if isinstance(slot.found, Fault) and slot.found.passing:
             self._to_retry.add(slot.file.path)
-        if len(self._waiting) >= COMMIT_PAGES or time.monotonic() - self._committed >= COMMIT_SECONDS:
-            self.commit()
+        is_full = len(self._waiting) >= COMMIT_PAGES
+        if self._syncing and (is_full or self._syncing[0].done()):
+            self._commit()
+        if not self._syncing and (is_full or time.monotonic() - self._synced >= COMMIT_SECONDS):
+            self._sync()
 
-    def commit(self) -> None:
-        waiting, self._waiting = self._waiting, []
+    def finish(self) -> None:
+        self._commit()
+        self._sync()
+        self._commit()
+        self._disk.shutdown()
+
+    def _sync(self) -> None:
+        copies = {slot.contents.copy for slot in self._waiting}
+        kept = [Path(copy) for copy in copies if copy and not copy.startswith(self._scratch)]
+        self._syncing = self._disk.submit(sync_files, self._count.folder, kept), self._waiting
+        self._waiting, self._synced = [], time.monotonic()
+
+    def _commit(self) -> None:
+        if not self._syncing:
+            return
+        (sync, waiting), self._syncing = self._syncing, None
+        sync.result()
         files = [self._file(list(pages)) for _, pages in groupby(waiting, lambda slot: slot.file.path)]
         self._report(record_scan(self._count, files, self._model, find_rescans))
         for slot in waiting:
             if slot.is_last and slot.contents.copy.startswith(self._scratch):
                 Path(slot.contents.copy).unlink(missing_ok=True)
-        self._committed = time.monotonic()
-        if self._committed - self._written >= CSV_SECONDS:
+        if time.monotonic() - self._written >= CSV_SECONDS:
             write_files(self._count)
-            self._written = self._committed
+            self._written = time.monotonic()
 
     def _file(self, pages: list[Slot]) -> ScannedFile:
         last = pages[-1]

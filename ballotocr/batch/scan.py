@@ -97,7 +97,7 @@ def _read_files(count: Count, files: list[InputFile], options: Options, watcher:
             for done, slot in enumerate(pipeline.run(files), 1):
                 recorder.add(slot)
                 watcher.progress(done, pipeline.expected_pages)
-            recorder.commit()
+            recorder.finish()
     finally:
         shutil.rmtree(scratch.parent, ignore_errors=True)
 

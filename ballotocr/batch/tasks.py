@@ -7,7 +7,7 @@ import cv2
 import msgspec
 
 from ballotocr.batch.messages import Arrival, Contents, Fault, Page, Read, Setup
-from ballotocr.count.originals import path_of
+from ballotocr.count.originals import file_digest, path_of
 from ballotocr.intake import refusals
 from ballotocr.intake.decode import open_document
 from ballotocr.intake.document import Document, sheet_id
@@ -27,15 +27,15 @@ class Tasks:
         """Copies a file and counts its pages. A failure to write the copy is raised: the scan cannot go on."""
         copy = Path(arrival.scratch)
         try:
-            digest = take_snapshot(Path(arrival.path), copy)
+            digest, data = take_snapshot(Path(arrival.path), copy)
         except VanishedError:
             return Contents("", "", 0)
         except (BrokenImageError, UnreadableError) as error:
             return Fault(str(error), passing=isinstance(error, UnreadableError))
         if arrival.keep_in:
-            copy = _moved(copy, path_of(arrival.keep_in, digest))
+            copy = _kept(copy, path_of(arrival.keep_in, digest))
         try:
-            with closing(open_document(copy)) as document, refusals.decoding():
+            with closing(open_document(data or copy)) as document, refusals.decoding():
                 return Contents(str(copy), digest, *_survey(document))
         except Exception as error:
             return Contents(str(copy), digest, 1, _fault(error))
@@ -79,7 +79,11 @@ def _survey(document: Document) -> tuple[int, str | None]:
     return (len(document), None) if len(document) > 1 else (1, document.sheet(1))
 
 
-def _moved(copy: Path, destination: Path) -> Path:
+def _kept(copy: Path, destination: Path) -> Path:
+    """A sound copy that is there already stays: it has reached the disk, and the new one has not."""
+    if file_digest(destination) == destination.name:
+        copy.unlink()
+        return destination
     try:
         return copy.replace(destination)
     except FileNotFoundError:

@@ -45,7 +45,7 @@ def command(what: str, folder: Path, out: Path | None) -> None:
     export = pkgutil.resolve_name(f"ballotocr.export.{EXPORTS[what]}")
     with (
         Count.open(folder) as count,
-        count.snapshot(),
+        count.decoding(),
         out.open("wb") if out else nullcontext(sys.stdout.buffer) as file,
     ):
         if out and what != "cvr":

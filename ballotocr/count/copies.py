@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ballotocr.count.durable import sync_files
 from ballotocr.count.originals import path_of
 from ballotocr.count.replica import Replica
 from ballotocr.count.store import DATABASE, Count, scan_lock
@@ -50,15 +51,18 @@ def _building(sources: Sequence[Count], folder: Path) -> Iterator[Replica]:
         leftover.unlink()
     with Replica(sources, partial) as copy:
         yield copy
-        for (digest,) in copy.db.execute("SELECT DISTINCT original FROM images"):
-            _copy_original(digest, sources, folder)
+        digests = copy.db.execute("SELECT DISTINCT original FROM images")
+        sync_files(folder, [file for (digest,) in digests if (file := _copy_original(digest, sources, folder))])
     partial.replace(folder / DATABASE)
+    sync_files(folder, [folder / DATABASE])
 
 
-def _copy_original(digest: str, sources: Sequence[Count], folder: Path) -> None:
+def _copy_original(digest: str, sources: Sequence[Count], folder: Path) -> Path | None:
+    """Returns the copy, if one was made. One that a power cut left short is made again."""
     target = path_of(folder, digest)
-    for count in sources:
-        if not target.exists() and (kept := path_of(count.folder, digest)).is_file():
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(kept, partial := target.with_suffix(".part"))
-            partial.replace(target)
+    kept = next((file for count in sources if (file := path_of(count.folder, digest)).is_file()), None)
+    if not kept or (target.exists() and target.stat().st_size >= kept.stat().st_size):
+        return None
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(kept, partial := target.with_suffix(".part"))
+    return partial.replace(target)

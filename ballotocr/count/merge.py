@@ -66,10 +66,10 @@ def merge(stations: Stations, target: Replica, who: str | None = None) -> None:
         start(target, _common_forms(stations), who)
         record(target, events.Merged({name: count.digest for name, count in stations.items()}), who)
         merger = Merger(stations, target, who)
-        for name in stations:
-            merger.add_images(name)
-        for name in stations:
-            merger.add_decisions(name)
+        for add in (merger.add_images, merger.add_decisions):
+            for name, count in stations.items():
+                with count.decoding():
+                    add(name)
         merger.dispute()
         merger.add_manifests()
 

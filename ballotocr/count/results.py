@@ -36,10 +36,12 @@ class Result(Struct):
 
 def result_of(count: Count, afresh: bool = False) -> Result:
     """From the running totals, or `afresh` from every sheet's marks."""
-    with count.snapshot():
+    with count.decoding():
         if afresh:
             totals = recount(count)
-            return _result(count, totals.overall(), totals.batches)
+            if (overall := totals.overall()) != running_totals(count):
+                raise count.damaged("its sheets do not add up to its running totals")
+            return _result(count, overall, totals.batches)
         return _result(count, running_totals(count), dict(batch_totals(count, votes=False)))
 
 

@@ -94,6 +94,19 @@ class Count:
         return self._transaction("BEGIN")
 
     @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """A snapshot for going through what is stored. SQLite has no checksums, so damage may give it any value."""
+        try:
+            with self.snapshot():
+                yield
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+            raise self.damaged(f"it holds a value that makes no sense, {error!r}") from error
+
+    def damaged(self, cause: object) -> BallotError:
+        advice = "Restore a backup"
+        return BallotError(f"{self.folder / DATABASE} is damaged ({cause!s:.100}). {advice}")
+
+    @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         if self.db.in_transaction:
             yield
@@ -113,7 +126,7 @@ class Count:
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
                 advice = "Nothing is lost: check the disk's free space and the folder's permissions, then run it again"
                 raise BallotError(f"{self.folder / DATABASE}: {error}. {advice}") from None
-            raise BallotError(f"{self.folder / DATABASE} is damaged ({error!s:.100}); restore a backup") from None
+            raise self.damaged(error) from None
 
     def put(self, value: object) -> str:
         """Stores a form or an outcome under its digest."""

@@ -3,7 +3,7 @@
 import os
 from contextlib import closing
 
-from ballotocr.intake.document import Document, Source, bytes_of, open_source
+from ballotocr.intake.document import Document, Source, open_source
 from ballotocr.intake.formats import HEAD_BYTES, format_of
 from ballotocr.intake.jpeg import JpegFile
 from ballotocr.intake.page import PageImage
@@ -27,4 +27,5 @@ def open_document(source: Source) -> Document:
             return PdfFile(source)
         if kind == "TIFF":
             return TiffFile(source)
-        return JpegFile(bytes_of(source)) if kind == "JPEG" else RasterFile(source, kind)
+        file.seek(0)
+        return JpegFile(file.read()) if kind == "JPEG" else RasterFile(source, kind)

@@ -54,10 +54,15 @@ def jpeg_id(data: bytes) -> str:
     while start + 4 <= len(data) and data[start] == 0xFF and data[start + 1] != START_OF_SCAN:
         is_fill = data[start + 1] == 0xFF
         start += 1 if is_fill else 2 + int.from_bytes(data[start + 2 : start + 4], "big")
-    coded = np.frombuffer(data, np.uint8)[start:]
-    seconds = np.flatnonzero(coded[1:] == END_OF_IMAGE[1])  # ten times quicker than bytes.find
-    ends = seconds[coded[seconds] == END_OF_IMAGE[0]]
-    return sheet_id([coded[: ends[0]].data]) if len(ends) else ""
+    coded = memoryview(data)[start:]
+    ends = [shift + 2 * pair for shift in (0, 1) for pair in _end_markers(coded[shift:])]
+    return sheet_id([coded[: min(ends)]]) if ends else ""
+
+
+def _end_markers(data: memoryview) -> list[int]:
+    """The first, if any, in the data taken two bytes at a time: far quicker than bytes.find."""
+    found = np.frombuffer(data, "<u2", len(data) // 2) == int.from_bytes(END_OF_IMAGE, "little")
+    return [int(found.argmax())] if found.any() else []
 
 
 def _without_padding(data: bytes) -> bytes:

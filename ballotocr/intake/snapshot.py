@@ -11,7 +11,7 @@ from ballotocr.intake import refusals
 from ballotocr.intake.formats import format_of
 from ballotocr.intake.page import BrokenImageError
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 22
 
 
 class UnreadableError(Exception):
@@ -22,8 +22,11 @@ class VanishedError(Exception):
     """The file was moved or deleted after the folder was listed."""
 
 
-def take_snapshot(source: Path, copy: Path) -> str:
-    """Returns the SHA-256 of the bytes. Raises `BrokenImageError`, before copying, for a file that is no image."""
+def take_snapshot(source: Path, copy: Path) -> tuple[str, bytes | None]:
+    """Returns the SHA-256 of the bytes and, to save reading them again, those of a small file.
+
+    Raises `BrokenImageError`, before copying, for a file that is no image.
+    """
     blocks = _blocks(source)
     first = next(blocks)
     digest = hashlib.sha256(first)
@@ -32,7 +35,7 @@ def take_snapshot(source: Path, copy: Path) -> str:
         for block in blocks:
             digest.update(block)
             file.write(block)
-    return digest.hexdigest()
+        return digest.hexdigest(), first if file.tell() == len(first) else None
 
 
 def _blocks(source: Path) -> Iterator[bytes]:

@@ -116,6 +116,30 @@ def test_a_damaged_or_later_database_is_named(folder, run):
     assert "is damaged" in run("tally", folder, status=1)
 
 
+@pytest.mark.parametrize("command", [["tally"], ["export", "marks"], ["export", "cvr"]])
+@pytest.mark.parametrize(
+    "standing", ["7", "CAST(replace(standing, layout, upper(layout)) AS BLOB)"], ids=["no standing", "unknown layout"]
+)
+def test_a_stored_value_that_makes_no_sense_is_named_as_damage(folder, run, command, standing):
+    with Count.open(folder) as count:
+        (name,) = count.forms
+    tamper(folder, f"UPDATE sheets SET standing = {standing.replace('layout', repr(name))}")
+    assert "count.sqlite is damaged" in run(*command, folder, status=1)
+
+
+def test_tally_refuses_a_mark_that_damage_has_changed(folder, run):
+    tamper(folder, "UPDATE sheets SET standing = CAST(replace(standing, 'x.v', 'v.v') AS BLOB)")
+    assert "do not add up to its running totals" in run("tally", folder, status=1)
+
+
+def test_a_backup_mends_a_file_that_a_power_cut_left_empty(folder, tmp_path, run):
+    run("backup", folder, "--out", tmp_path / "copy")
+    (kept,) = (tmp_path / "copy").glob("originals/*/*")
+    kept.write_bytes(b"")
+    run("backup", folder, "--out", tmp_path / "copy")
+    assert digest_of(kept.read_bytes()) == kept.name
+
+
 def test_a_full_disk_loses_nothing(election):
     election.scan("v..")
     election.count.db.execute("PRAGMA max_page_count = 1")  # no larger than it is now
