@@ -58,5 +58,5 @@ def language(code: str) -> Language:
 
 def language_of(layouts: Iterable[Layout]) -> str:
     """The language to use where none is asked for: Chinese for an election whose titles are."""
-    text = "".join(part.title for layout in layouts for part in (layout, *layout.contests))
+    text = "".join(layout.title + "".join(contest.title for contest in layout.contests) for layout in layouts)
     return "zh" if CHINESE.search(text) and not KANA.search(text) else "en"
