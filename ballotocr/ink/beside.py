@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.ink.extract import ZoneInk
-from ballotocr.ink.mark import Mark
+from ballotocr.ink.mark import PEN_DARKNESS, Mark
 from ballotocr.ink.outside import write_ins
-from ballotocr.ink.ownership import PEN_DARKNESS
 from ballotocr.layout.model import Rect
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side
@@ -64,13 +63,12 @@ class BesideCells:
 
     def _consider(self, ink: ZoneInk, labels: np.ndarray, free: np.ndarray) -> None:
         blots, zone, page = ink.ownership.blots, ink.zone, self._side.page
-        starts, sizes = np.split(blots.boxes[:, free & (blots.extents > ALONE_MM * zone.scale)].T, 2, axis=1)
-        own_starts, own_sizes = np.split(blots.boxes[:, labels].T[:, None], 2, axis=2)
-        gaps = np.maximum(starts - own_starts - own_sizes, own_starts - starts - sizes).max(axis=2)
-        alone = (gaps < ALONE_MM * zone.scale).sum(axis=1) == 1
-        whole = ((own_starts > 0) & (own_starts + own_sizes < zone.shape[::-1])).all(axis=(1, 2))
-        labels = labels[alone & whole]
-        centres = zone.to_mm(starts + sizes / 2)
+        others = np.flatnonzero(free & (blots.extents > ALONE_MM * zone.scale))
+        alone = (blots.gaps(labels, others) < ALONE_MM * zone.scale).sum(axis=1) == 1
+        starts, sizes = blots.boxes[:2].T, blots.boxes[2:].T
+        whole = ((starts > 0) & (starts + sizes < zone.shape[::-1])).all(axis=1)
+        labels = labels[alone & whole[labels]]
+        centres = zone.to_mm(starts[others] + sizes[others] / 2)
         for label, crop in zip(labels, blots.crops(labels) if len(labels) else [], strict=True):
             left, top, width, height = blots.boxes[:, label].tolist()
             area = zone.rect(left, top, width, height)

@@ -55,6 +55,11 @@ class Blots:
     def extents(self) -> np.ndarray:
         return self.boxes[2:].max(axis=0)
 
+    def gaps(self, groups: np.ndarray | list[int], others: np.ndarray | list[int]) -> np.ndarray:
+        """(group, other) pixels between their boxes, negative where they overlap."""
+        first, second = self.boxes.take(groups, axis=1)[:, :, None], self.boxes.take(others, axis=1)[:, None]
+        return np.maximum(second[:2] - first[:2] - first[2:], first[:2] - second[:2] - second[2:]).max(axis=0)
+
     def only(self, group: int) -> "Blots":
         members = np.flatnonzero(self.labels == group)
         return Blots(self.xs.take(members), self.ys.take(members), self.values.take(members), np.zeros_like(members), 1)

@@ -32,6 +32,7 @@ class CellZone(Zone):
         self.cells = [cells[index] for index in indices]
         self.centres = np.array([cell.rect.centre for cell in self.cells])
         self.sizes = np.array([cell.rect[2:] for cell in self.cells])
+        self.narrowest_row = float(self.sizes.min())
         self.fillable = ["filled" in cell.contest.meanings for cell in self.cells]
         self.gates = Gates([cell.rect for cell in self.cells], self)
         self.cell_at = np.full(self.shape, len(indices), np.int16)  # one past the last cell means none

@@ -7,10 +7,12 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone
-from ballotocr.ink.ownership import CellInk, Ownership
+from ballotocr.ink.gather import CellInk, gather
+from ballotocr.ink.ownership import Ownership
 from ballotocr.ink.separate import lift, straight_print
+from ballotocr.ink.streak_shade import darkness_of
 from ballotocr.ink.streaked import may_hold_streaks, obscured_by
-from ballotocr.ink.streaks import StreakFinder, darkness_of
+from ballotocr.ink.streaks import StreakFinder
 from ballotocr.locate.edges import EdgeFit
 from ballotocr.locate.pixels import box, only_above, scaled
 from ballotocr.locate.shade import shade_of
@@ -74,10 +76,10 @@ class Extractor:
         ownership = Ownership(Blots.of(lift(shade, printed, zone, bridges, (places, values))), zone)
         streaks = finder.among(ownership.blots, may_hold_streaks(ownership, shade), zone, shade.dark)
         if not streaks:
-            return ZoneInk(zone, shade.dark, ownership, ownership.by_cell(), [])
-        lines = darkness_of(streaks, zone, shade.dark, zone.depth)
+            return ZoneInk(zone, shade.dark, ownership, gather(ownership), [])
+        lines = darkness_of(streaks, zone, shade.dark)
         clear = values > lines.take(places) + np.int16(shade.floor)
         ink = lift(shade, cv2.max(printed, lines), zone, bridges, (places[clear], values[clear]))
         ownership = Ownership(Blots.of(ink), zone)
-        cells = ownership.by_cell()
+        cells = gather(ownership)
         return ZoneInk(zone, shade.dark, ownership, cells, obscured_by(lines, cells.blots, zone))

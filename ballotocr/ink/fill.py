@@ -15,7 +15,6 @@ FILLED, SCRIBBLED = 0.66, 0.22  # share of the inside that is inked: more than a
 DRAWN_CHANCE = 0.5
 LEAST_SPAN = 0.5  # of the target's longer side; a heavy dot is shorter
 ARM_MM, ARM_LENGTH_MM = 1.3, 1.0  # an arm is looked for this far outside the target, and over this length
-ARM_MM2 = 3.0  # anything larger there is the fill itself, overflowing
 CROSSING_ARMS = 3  # in this many quarters, they cross the fill out
 CIRCLE = READINGS.index("circle")
 DRAWN = [READINGS.index(name) for name in ("tick", "circle", "cross", "slash", "backslash", "dash")]
@@ -49,6 +48,5 @@ def _arms(dark: np.ndarray, level: float, cell: int, zone: CellZone) -> int:
         return 0
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (zone.odd_pixels(2 * ARM_MM),) * 2)
     beyond = (labels == np.bincount(inside).argmax()) & (cv2.dilate(own.view(np.uint8), disc) == 0)
-    _, _, shapes, centres = cv2.connectedComponentsWithStats(beyond.view(np.uint8))
-    thin = shapes[1:, cv2.CC_STAT_AREA] < ARM_MM2 * zone.scale**2
-    return len({tuple(quarter) for quarter in (centres[1:][thin] > np.divide(own.shape[::-1], 2)).tolist()})
+    centres = cv2.connectedComponentsWithStats(beyond.view(np.uint8))[3][1:]
+    return len({tuple(quarter) for quarter in (centres > np.divide(own.shape[::-1], 2)).tolist()})

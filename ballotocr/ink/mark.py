@@ -12,6 +12,7 @@ from ballotocr.marks.model import IS_KIND, KINDS, Model
 from ballotocr.reading import Handwriting
 
 DOT_MM = 1.9  # a pen that rested on the paper, blur included
+PEN_DARKNESS = 40  # of 255: above show-through
 PIXEL_VARIANCE = 1 / 12  # of a point spread evenly over one pixel; keeps a level hairline's spread above zero
 KIND_NAMES = list(KINDS)
 

@@ -6,11 +6,14 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
+from ballotocr.ink.extract import OVERSHOOT_MM
 from ballotocr.ink.fill import DRAWN
-from ballotocr.ink.ownership import PEN_DARKNESS
+from ballotocr.ink.mark import PEN_DARKNESS
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
-from ballotocr.ink.streaks import StreakFinder, darkness_of
+from ballotocr.ink.streak_shade import darkness_of
+from ballotocr.ink.streaks import StreakFinder
+from ballotocr.ink.strikes import struck_through
 from ballotocr.layout.model import Rect
 from ballotocr.locate.pixels import above, at_most, box, scaled
 from ballotocr.locate.side import Side
@@ -30,12 +33,11 @@ SMUDGE_SHARE, SMUDGE_CHANCE = (
     0.1,
 )  # a small blot that fills this much of its box bled through, unless it has a shape
 CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
-RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules, it is a rule a little out of place
+RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules or around cells, it is a rule or a mark's edge
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
 PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
 BACKING_SHARE = 0.8  # and what lies mostly there needs no search for streaks
 TONER_MARGIN = 1.5  # on a faint sheet, the best printed patches are this much darker than most
-STRIKE_BLUR, STRIKE_MARGIN, STRIKE_DARKNESS = 5, 1.08, 9  # pixels, ratio and darkness: see _new_ink
 
 
 def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
@@ -65,6 +67,7 @@ class AgainstBlank:
     def __init__(self, side: Side, survey: Survey, model: Model) -> None:
         self._side, self._survey, self._model = side, survey, model
         self._in_cells = survey.mask(grown(cell.rect, 0.5) for cell in side.cells)
+        self._near_cells = survey.mask(grown(cell.rect, OVERSHOOT_MM) for cell in side.cells)
         self._near_rules = cv2.dilate(survey.rules, box(5))
         self._near_edge = 255 - survey.mask([grown(Rect(0, 0, *side.page.size), -PAGE_EDGE_MM)])
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
@@ -90,7 +93,7 @@ class AgainstBlank:
         suspects = suspects[blots.share_on(self._near_edge)[suspects] < BACKING_SHARE]
         if not (streaks := finder.among(blots, suspects, survey, dark)):
             return blots
-        lines = above(darkness_of(streaks, survey, dark, self._in_cells), STREAK_DARKNESS)
+        lines = above(darkness_of(streaks, survey, dark), STREAK_DARKNESS)
         return self._new_ink(comparison, cv2.max(survey.rules, cv2.dilate(lines, box(2))))
 
     def _meaningful(self, blots: Blots, free: np.ndarray) -> list[int]:
@@ -98,6 +101,7 @@ class AgainstBlank:
         survey = self._survey
         lengths, widths = blots.extents / survey.scale, blots.boxes[2:].min(axis=0) / survey.scale
         stroke = (lengths > STROKE_MM) & (blots.areas < STROKE_WIDTH_MM * lengths * survey.scale**2)
+        stroke &= blots.share_on(self._near_cells) < RULE_SHARE
         penned = blots.total(blots.values > PEN_DARKNESS + 1) > PENNED_SHARE * blots.areas
         if not (strays := free & (stroke | (penned & (widths > MARK_MM)))).any():
             return []
@@ -113,14 +117,11 @@ class AgainstBlank:
 
     def _new_ink(self, comparison: Comparison, lines: np.ndarray) -> Blots:
         """`lines` masks the rules and streaks."""
-        (dark, _), (_, gain, blank) = comparison
+        gain, blank = comparison.wording.gain, comparison.wording.blank
         darkest = max(gain, min(TONER_MARGIN * gain, 1))
         # The blank is softened, so its thin strokes need more margin than usual.
         printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * darkest)
-        # A stroke through a name is hidden by its letters, but makes the name darker on the whole.
-        usual = scaled(cv2.dilate(cv2.blur(blank, (STRIKE_BLUR,) * 2), box(3)), STRIKE_MARGIN * darkest)
-        darker = above(cv2.subtract(cv2.blur(dark, (STRIKE_BLUR,) * 2), usual), STRIKE_DARKNESS)
-        struck = cv2.min(cv2.dilate(darker, box(3)), above(printed, comparison.shade.floor))
+        struck = cv2.min(struck_through(comparison, darkest), above(printed, comparison.shade.floor))
         printed, struck = cv2.max(printed, lines), cv2.subtract(struck, cv2.dilate(lines, box(3)))
         ink = lift(comparison.shade, printed, self._survey)
         return Blots.of(cv2.min(cv2.max(ink, at_most(struck, PEN_DARKNESS + 1)), self._survey.heeded))

@@ -20,13 +20,14 @@ SIZES_MM = (17.0, 65.0)  # of a seal, each way
 LEAST_OUTLINE = 0.75  # share of its convex hull that is inked; print hides the rest
 LEAST_LETTERING = 0.02  # share of its inside that is inked, which a voter's circle is not
 WIDEST_STROKE_MM = 11  # the star in the middle
+RIM, RIM_MM = 128, 3.6  # a mask's value, and its width about the hull: the ring, its blur and the hull's error
 INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
 INSIDE_DEPTH = 0.3  # of the way to a cell's middle: clear of rules that are printed in that colour
 
 
 class Seals(NamedTuple):
     washed: np.ndarray  # the grey image without them
-    covered: np.ndarray  # 255 inside them
+    covered: np.ndarray  # 255 inside them, and RIM along their outlines
     tinted: np.ndarray  # 255 on all ink of their colour, the voter's included
 
 
@@ -36,17 +37,20 @@ def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, 
     That is all those under it, unless the voter's other marks show a pen of another colour.
     """
     under: list[int] = []
-    elsewhere: list[int] = []
+    same_pen = not marked
     for zone in zones:
         tinted, covered = (
-            zone.resample(mask, location.view.placement, location.fit.offsets) > 127
-            for mask in (seals.tinted, seals.covered)
+            zone.resample(mask, location.view.placement, location.fit.offsets) for mask in (seals.tinted, seals.covered)
         )
-        tinted &= zone.depth > INSIDE_DEPTH
-        for cells, where in ((under, covered), (elsewhere, ~covered)):
-            areas = np.bincount(zone.cell_at[tinted & where]) / zone.scale**2
-            cells += [zone.indices[cell] for cell in np.flatnonzero(areas > INKED_MM2)]
-    return under if elsewhere or not marked else []
+        places = np.flatnonzero((tinted > RIM) & (zone.depth > INSIDE_DEPTH))
+        cells, cover = zone.cell_at.take(places), covered.take(places)
+        off, on_rim, within = (
+            np.bincount(cells[where], minlength=len(zone.cells)) > INKED_MM2 * zone.scale**2
+            for where in (cover < RIM / 2, (cover >= RIM / 2) & (cover <= RIM), cover > RIM)
+        )
+        under += np.compress(within | (on_rim & off), zone.indices).tolist()  # a cell with only the rim holds no mark
+        same_pen |= bool(off.any())
+    return under if same_pen else []
 
 
 def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
@@ -60,7 +64,7 @@ def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals
             seals = seals or Seals(grey.copy(), np.zeros_like(grey), np.zeros_like(grey))
             outline = hull * factor + factor // 2
             cv2.fillConvexPoly(seals.covered, outline, 255)
-            cv2.polylines(seals.covered, [outline], True, 255, 2 * factor + 3)
+            cv2.polylines(seals.covered, [outline], True, RIM, round(RIM_MM * pixels_per_mm))
             cv2.max(seals.tinted, cv2.resize(tinted, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), seals.tinted)
             x, y, width, height = cv2.boundingRect(outline)
             margin = round(3 * pixels_per_mm)

@@ -5,8 +5,8 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone
-from ballotocr.ink.mark import DOT_MM
-from ballotocr.ink.ownership import PEN_DARKNESS, Ownership
+from ballotocr.ink.mark import DOT_MM, PEN_DARKNESS
+from ballotocr.ink.ownership import Ownership
 from ballotocr.ink.straight import straight_and_thin
 from ballotocr.locate.pixels import above, box
 from ballotocr.locate.shade import Shade

@@ -1,6 +1,7 @@
 """Folds and scanner streaks: straight lines that run on across the page, as no voter's bar does."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,14 +23,16 @@ PAGE_EDGE_MM = 4.0
 MOST_LINES = 5  # tried in one blot
 STRETCHES_A_BEND = 20  # uneven feed bends a line about this often
 COURSE_MM = 0.15  # a stretch this far off the fitted course counts half
-CORE_MM, SKIRT_MM = 1.2, 3.5  # each side of the course: the line itself, and the shadow of a fold
-USUAL_RANK, CREST_RANK = 0.6, 0.88  # of the darkness along it; marks cover less than the first leaves
-MOST_PROFILES = 90  # evenly taken
-MARGIN = 1.3  # its darkness varies this much along it
+CORE_MM = 1.2  # each side of the course
 ACROSS = np.arange(-STEPS, STEPS + 1) * STEP_MM
 
 Course = np.ndarray
 """(n, 2) mm along a streak."""
+
+
+class Streak(NamedTuple):
+    course: Course
+    profile: np.ndarray  # its usual darkness over the whole page, at ACROSS
 
 
 @dataclass
@@ -40,38 +43,47 @@ class StreakFinder:
     placement: Placement
     offsets: np.ndarray  # of the edges
     page_size: tuple[float, float]
-    found: list[Course] = field(default_factory=list)  # in any zone so far
+    found: list[Streak] = field(default_factory=list)  # in any zone so far
 
-    def among(self, blots: Blots, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Course]:
+    def among(self, blots: Blots, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Streak]:
         """The streaks that run through any of these blots, and those already known. `dark` is the zone with its print."""
         if not len(suspects):
             return []
-        streaks = [course - zone.moves(course, self.offsets) for course in self.found]
+        streaks = [self._on_zone(streak, zone) for streak in self.found]
         for label in suspects[np.argsort(-blots.extents[suspects])]:
             points = blots.points(label, zone)
-            for course in streaks:
-                points = _clear_of(points, course)
+            for known in streaks:
+                points = _clear_of(points, known.course)
             for _ in range(MOST_LINES):
                 if not ((guess := longest_line(points, zone.scale)) and (line := runs_on(guess, zone, dark))):
                     break
-                course = self._streak(
-                    line._replace(centre=line.centre + zone.moves(line.centre[None], self.offsets)[0])
-                )
-                if course is None:
-                    points = _clear_of(points, line.centre + np.outer((-1, 1), line.direction) * guess.length)
-                else:
-                    self.found.append(course)
-                    streaks.append(course - zone.moves(course, self.offsets))
-                    points = _clear_of(points, streaks[-1])
+                moved = line._replace(centre=line.centre + zone.moves(line.centre[None], self.offsets)[0])
+                if streak := self._streak(moved):
+                    self.found.append(streak)
+                    streaks.append(self._on_zone(streak, zone))
+                stretch = line.centre + np.outer((-1, 1), line.direction) * guess.length
+                points = _clear_of(points, streaks[-1].course if streak else stretch)
         return streaks
 
-    def _streak(self, line: Line) -> Course | None:
+    def _on_zone(self, streak: Streak, zone: Zone) -> Streak:
+        return streak._replace(course=streak.course - zone.moves(streak.course, self.offsets))
+
+    def _streak(self, line: Line) -> Streak | None:
         """Follows the line a short way, which gives its direction well enough to follow it over the whole page."""
         if (course := self._follow(line, RUN_MM)) is None:
             return None
         chord = course[-1] - course[0]
-        whole = self._follow(Line(course[len(course) // 2], chord / np.hypot(*chord), RUN_MM), max(self.page_size))
-        return course if whole is None else whole
+        direction = chord / np.hypot(*chord)
+        whole = self._follow(Line(course[len(course) // 2], direction, RUN_MM), max(self.page_size))
+        course = course if whole is None else whole
+        profiles = self._across(course, direction)
+        usual = np.sort(darkness(profiles, closed(profiles, 2 * len(ACROSS), 1)), axis=0)[len(course) // 2]
+        return Streak(course, usual)
+
+    def _across(self, points: np.ndarray, direction: np.ndarray) -> np.ndarray:
+        """The image at ACROSS from each point of a line."""
+        places = points.reshape(-1, 1, 2) + ACROSS[:, None] * direction[::-1] * (-1, 1)
+        return sample(self.grey, self.placement.pixels(places.astype(np.float32)))
 
     def _follow(self, line: Line, run: float) -> Course | None:
         centre, direction, length = line
@@ -84,8 +96,7 @@ class StreakFinder:
         if beyond.all() or beyond.sum() < LEAST_STRETCHES:
             return None
         along = stretches + np.linspace(-0.4, 0.4, PROBES)[:, None] * STRETCH_MM
-        points = centre + along.reshape(-1, 1, 1) * direction + ACROSS[:, None] * normal
-        profiles = sample(self.grey, self.placement.pixels(points.astype(np.float32)))
+        profiles = self._across(centre + along[..., None] * direction, direction)
         ridges = darkness(profiles, closed(profiles, WIDEST_STEPS, 1))
         # The least of a stretch's probes, so that letters and crossing rules do not pass for the line.
         steady = cv2.dilate(ridges, box(3, 1)).reshape(PROBES, len(stretches), -1).min(axis=0)
@@ -126,33 +137,3 @@ def _clear_of(points: np.ndarray, course: Course) -> np.ndarray:
     start, end = course[[0, -1]] @ [1, 1j]
     along = (points @ [1, 1j] - start) * abs(end - start) / (end - start)
     return points[(abs(along.imag) > CORE_MM) | (along.real < 0) | (along.real > abs(end - start))]
-
-
-def darkness_of(streaks: list[Course], zone: Zone, dark: np.ndarray, in_cells: np.ndarray) -> np.ndarray:
-    """A generous picture of the streaks: each one's usual profile on the zone, laid along its course."""
-    picture = np.zeros_like(dark)
-    reach = round(SKIRT_MM * zone.scale)
-    for course in streaks:
-        pixels = zone.to_pixels(course)
-        axis = int(np.ptp(pixels, axis=0).argmax())
-        source, target = (dark.T, picture.T) if axis else (dark, picture)
-        along, across = pixels[pixels[:, axis].argsort()].T[[axis, 1 - axis]]
-        columns = np.arange(max(int(along[0]), 0), min(int(along[-1]), source.shape[1]))
-        middle = np.interp(columns, along, across).round().astype(int)
-        inside = (middle >= 0) & (middle < len(source))
-        if not inside.any():
-            continue
-        places = (middle[inside] + np.arange(-reach, reach + 1)[:, None]).clip(0, len(source) - 1), columns[inside]
-        profiles = source[places]
-        # A filled cell may cover most of a small zone, and print most of what is outside the cells.
-        bare = profiles[:, (in_cells.T if axis else in_cells)[middle[inside], columns[inside]] == 0]
-        usual = np.minimum(_usual(profiles), _usual(bare)) if bare.shape[1] > reach else _usual(profiles)
-        target[places] = np.maximum(target[places], cv2.dilate(usual, box(1, 3)))
-    return picture
-
-
-def _usual(profiles: np.ndarray) -> np.ndarray:
-    """A column of the darkness to expect. A hairline's ripples as it falls on and between pixels."""
-    some = np.sort(profiles[:, :: profiles.shape[1] // MOST_PROFILES + 1], axis=1, kind="stable")
-    usual, crest = some[:, (np.array([USUAL_RANK, CREST_RANK]) * some.shape[1]).astype(int)].T
-    return np.clip(crest, MARGIN * usual, 2.0 * usual).clip(0, 255).astype(np.uint8)[:, None]

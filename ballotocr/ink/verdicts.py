@@ -17,6 +17,7 @@ BLANK = CellReading(tuple(float(name == "blank") for name in READINGS))
 SMALL_MM, SMALL_SHARE = 2.8, 0.45  # a mark shorter than both, the second of its cell, may be a slip of the pen
 GHOST, FAINT = 30, 44  # darkness of 255: below the first is show-through; below the second a mark is doubtful
 GHOST_SHARE, FAINT_SHARE = 0.25, 0.42  # the same, as shares of the voter's other marks
+LETTER_MM = 4.0  # a letter that shows through is smaller
 MOST_SIZE = 2.6  # times its cell's longer side: anything larger is not a mark for one cell
 SHALLOW_DEPTH = 0.5  # a mark that crosses a rule and gets no further in than this may be the end of a neighbour's
 
@@ -33,13 +34,16 @@ class Verdicts:
         peaks = sorted(mark.peak for mark in self.marks.values())
         self._pen = peaks[len(peaks) * 2 // 3] if peaks else 0  # the darkness of this voter's pen
         ghost = max(GHOST, min(GHOST_SHARE * self._pen, FAINT))
+        # On a sheet with nothing darker, even a ghost of a mark may be the voter's.
+        ghosts = {index: mark for index, mark in self.marks.items() if mark.peak < ghost and self._pen < FAINT}
         self.marks = {index: mark for index, mark in self.marks.items() if mark.peak >= ghost}
 
         tangles = [
             each for ink in inks for each in tangles_of(ink.ownership) if ink.ownership.blots.peaks[each.blot] >= ghost
         ]
         parts = [part for tangle in tangles if not tangle.slight for part in tangle.cut()]
-        name_shapes([*self.marks.values(), *parts, *others], model)
+        name_shapes([*self.marks.values(), *ghosts.values(), *parts, *others], model)
+        self.marks |= {index: mark for index, mark in ghosts.items() if mark.kind and mark.extent > LETTER_MM}
         weigh_by_habit([*self.marks.values(), *parts], self.marks.values(), model.threshold)
         tangles = [tangle for tangle in tangles if not self._is_one_mark(tangle)]
         name_shapes([part for tangle in tangles if tangle.slight for part in tangle.cut()], model)
@@ -98,9 +102,11 @@ class Verdicts:
             return "touching"
         if ink.zone.fillable[cell]:
             return ""
-        # Only a circle runs along the rules for long enough to fall into pieces.
-        if cell in ink.cells.crowded or (cell in ink.cells.pieced and mark.kind not in ("circle", "")):
+        if cell in ink.cells.crowded:
             return "extra-ink"
+        # Only a circle runs along the rules for long enough to fall into pieces and still be plain.
+        if cell in ink.cells.pieced and mark.kind not in ("circle", ""):
+            return "faint"
         return ""
 
 

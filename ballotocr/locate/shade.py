@@ -9,9 +9,10 @@ from ballotocr.locate.pixels import box, closed, darkness, scaled
 from ballotocr.locate.zones import Zone
 
 WIDEST_BLOT_MM = 7.0  # anything wider both ways is shading, unless it is very dark
+SHADED_BAND_MM = (13.0, 2.5)  # and so is a narrow row at least this long and thick
 DARKEST_SHADING = 0.62  # share of the brightness of the paper nearby
 LEAST_INK = 17  # darkness of 255, above the paper's own grain
-GRAIN_MARGIN = 3.0  # times the spread of the grain
+GRAIN_MARGIN, GRAIN_DARKNESS = 3.0, 8  # on rough paper: this many times the grain's spread, and this much more
 
 
 class Shade(NamedTuple):
@@ -25,12 +26,17 @@ def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
     """Closing keeps the edges of shaded rows and shadows, where a blur would leave false ink along them."""
     half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     paper = closed(half, zone.odd_pixels(WIDEST_BLOT_MM / 2))
+    if zone.narrowest_row < WIDEST_BLOT_MM + 1:
+        long, thin = (zone.odd_pixels(mm / 2) for mm in SHADED_BAND_MM)
+        paper = cv2.min(paper, cv2.min(closed(half, long, thin), closed(half, thin, long)))
     nearby = cv2.dilate(paper[::4, ::4], box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
     least = cv2.resize(scaled(nearby, DARKEST_SHADING), half.shape[::-1], interpolation=cv2.INTER_NEAREST)
     dark = darkness(grey, cv2.resize(cv2.max(paper, least), grey.shape[::-1]))
     counts = np.bincount(dark[::5, ::5].ravel(), minlength=256).cumsum()
     low, middle = np.searchsorted(counts, counts[-1] * np.array([0.16, 0.5]))
-    return Shade(cv2.subtract(dark, float(middle)), round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + 8)))  # type: ignore[call-overload]
+    return Shade(
+        cv2.subtract(dark, float(middle)), round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + GRAIN_DARKNESS))
+    )  # type: ignore[call-overload]
 
 
 def straight_lines(dark: np.ndarray, length: int) -> np.ndarray:

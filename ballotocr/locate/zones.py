@@ -48,6 +48,8 @@ def clusters(rects: Sequence[Rect]) -> list[list[int]]:
 
 
 class Zone:
+    narrowest_row = 0.0  # mm, of those that may be shaded
+
     def __init__(self, area: Rect, scale: float, edges: Edges | None = None) -> None:
         """`scale` is in pixels a millimetre. With `edges`, the zone follows the lines found for them."""
         self.area, self.scale = area, scale

@@ -151,3 +151,20 @@ def test_a_crossed_out_oval_goes_to_review(ballot, draw):
 
 def test_a_small_tick_in_an_oval_is_neither_blank_nor_filled(ballot, draw):
     assert ballot.marks(ballot.paper.drawn(draw.tick(*ballot.cells[8].centre, 2.6)))[8] in ("tick", "bar", "review")
+
+
+def test_a_mark_broken_into_crumbs_is_never_blank_or_a_bar(ballot):
+    crumbs = [[(X + step, middle(1) + sign * step)] for step in np.arange(-3.6, 3.7, 1.2) for sign in (-1, 1)]
+    assert ballot.marks(ballot.paper.drawn(crumbs)) in ({1: "review"}, {1: "cross"})
+
+
+def test_a_very_pale_mark_on_its_own_goes_to_review(ballot, draw):
+    pale = PENS["black"]._replace(colour=(222, 222, 222))
+    assert ballot.marks(ballot.paper.drawn(draw.cross(X, middle(1)), pale)) == {1: "review"}
+
+
+def test_a_narrow_shaded_band_does_not_fill_an_oval(ballot):
+    printed, per_mm = ballot.paper.printed.copy(), ballot.paper.per_mm
+    band = printed[round(129.3 * per_mm) : round(133.7 * per_mm), round(20 * per_mm) : round(90 * per_mm)]
+    band[:] = band * 0.75
+    assert ballot.marks(Paper(printed, ballot.paper.dpi).filled(ballot.cells[8])) == {8: "filled"}

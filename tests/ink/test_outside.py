@@ -58,3 +58,11 @@ def test_an_imprinted_number_is_not_stray(ballot, upright):
 def test_a_written_name_is_a_write_in(ballot):
     writing = [[(75 + step, 160.5 + 2 * (-1) ** step) for step in range(20)]]
     assert ballot.outside(ballot.paper.drawn(writing)) == [("write-in", "Someone else")]
+
+
+@pytest.mark.parametrize("damage", [{}, {"dpi": 204, "aspect": 0.48}], ids=["1-bit", "fax"])
+def test_letters_that_a_1_bit_scan_thickens_are_not_a_stroke(with_blank, damage):
+    left, right, y = name_box(with_blank, 1)
+    struck = with_blank.paper.drawn([[(left, y + 0.5), (right, y - 0.2)]])
+    assert with_blank.outside(with_blank.paper, mode="bitonal", **damage) == []
+    assert with_blank.outside(struck, mode="bitonal", **damage) == [("stray", "Bruno Haddad")]
