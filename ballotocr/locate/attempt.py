@@ -2,13 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ballotocr.locate import refusals
 from ballotocr.locate.edges import EdgeFit, Edges
 from ballotocr.locate.guess import PINNED, Guess, grow
 from ballotocr.locate.picture import Picture, View
-from ballotocr.locate.placement import Placement, project
+from ballotocr.locate.placement import FLAT, Placement, project, tilt
 from ballotocr.locate.side import NO_EDGES, Location, Side
 
 LEAST_SCALE = 2.4  # pixels a millimetre: at 60 dpi a fine pen fades into the paper
@@ -17,6 +15,7 @@ SETTLED_MM = 1.2  # lines that lie further from the guess, taken together, are u
 MOST_MARK_MISS_MM = 3.0  # lines that pull the page so far from a mark are other lines, such as those a row along
 MOST_STRAIN_MM = 2.0  # and so are lines that the marks keep the page so far from
 LEAST_UNSURE = 0.95  # share of the edges
+MOST_SCATTER_MM = 0.75  # a ruler's error gives 0.5, and lines met by chance 1
 DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
 
 
@@ -34,47 +33,58 @@ class Attempt(NamedTuple):
 
 def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
     """Follows the print or the lines from a guess. None where the side is plainly not there."""
-    grey = picture.overview.grey
     placement: Placement | None = Placement(guess.homography, side.centre)
-    if placement and side.blank and _shows_cells(side, placement, grey):
+    if placement and side.blank and _shows_cells(side, picture, placement):
         placement = side.blank.tracker.follow(picture.overview, placement, guess)
-    if not (placement and _shows_cells(side, placement, grey)):
+    if not (placement and _shows_cells(side, picture, placement)):
         return None
-    location = _with_lines(side, picture, placement)
-    if (
-        side.edges
-        and guess.looseness != PINNED
-        and placement.drift is None
-        and not _is_settled(side.edges, location.fit)
-    ):
-        placement = Placement(grow(guess, side.edges, grey, side.centre), side.centre)
-        misses = abs(guess.marks_as_seen(placement.homography) - guess.marks)
-        if misses.max(initial=0) > MOST_MARK_MISS_MM or not _shows_cells(side, placement, grey):
-            return None
-        location = _with_lines(side, picture, placement)
-        if location.fit.shift > MOST_STRAIN_MM:
-            return None
-    objection = _objection(location, sure=guess.looseness == PINNED or placement.drift is not None)
-    if side.survey and not objection:
-        comparison = side.survey.compare(location.view.grey, location.view.placement)
+    sure = guess.looseness == PINNED or placement.drift is not None  # before any line is sought
+    location: Location | None = _with_lines(side, picture, placement, sure)
+    if location and side.edges and not sure and not _is_settled(side.edges, location.fit):
+        location = _refitted(side, side.edges, picture, guess)
+    return _judged(location, len(guess.marks), sure) if location else None
+
+
+def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess) -> Location | None:
+    placement = Placement(grow(guess, edges, picture.overview.grey, side.centre), side.centre)
+    miss = abs(guess.marks_as_seen(placement.homography) - guess.marks).max(initial=0)
+    if miss > MOST_MARK_MISS_MM or not _shows_cells(side, picture, placement):
+        return None
+    location = _with_lines(side, picture, placement, sure=False)
+    return location if location.fit.shift < MOST_STRAIN_MM else None
+
+
+def _judged(location: Location, marks_seen: int, sure: bool) -> Attempt:
+    side, view, fit = location.side, location.view, location.fit
+    objection = None
+    if side.edges and not (side.edges.fits(fit) and (sure or _is_convincing(fit))):
+        objection = refusals.LINES_DO_NOT_FIT
+    elif view.placement.pixels_per_mm < LEAST_SCALE:
+        objection = refusals.TOO_COARSE
+    elif side.code and not side.code.matches(view.grey, view.placement):
+        objection = refusals.CODE_DIFFERS
+    elif side.survey:
+        comparison = side.survey.compare(view.grey, view.placement)
         location = location._replace(comparison=comparison)
         objection = None if comparison.wording.same else refusals.PRINT_DIFFERS
-    return Attempt(location, len(guess.marks), objection)
+    return Attempt(location, marks_seen, objection)
 
 
-def _shows_cells(side: Side, placement: Placement, grey: np.ndarray) -> bool:
+def _shows_cells(side: Side, picture: Picture, placement: Placement) -> bool:
     """Whether all the cells are on the image, and not mirrored."""
     points = [complex(x, y) for x, y in project(placement.homography, side.extent).tolist()]
     steps = [points[index] - points[index - 1] for index in range(4)]
     clockwise = all((steps[index] * steps[index - 1].conjugate()).imag > 0 for index in range(4))
-    height, width = grey.shape
+    height, width = picture.overview.grey.shape
     slack = MOST_OFF_IMAGE * max(height, width)
     return clockwise and all(-slack < z.real < width + slack and -slack < z.imag < height + slack for z in points)
 
 
-def _with_lines(side: Side, picture: Picture, placement: Placement) -> Location:
+def _with_lines(side: Side, picture: Picture, placement: Placement, sure: bool) -> Location:
     view = picture.view(placement, side.scale)
     fit = _search(side.edges, view) if side.edges else NO_EDGES
+    if side.edges and (sure or tilt(placement.homography, side.page.size) < FLAT):
+        side.edges.excuse_ovals(fit)
     if side.edges and side.blank:  # the print around an oval places it better than its own inked outline does
         fit.offsets[side.edges.of_ovals] = side.blank_fit.offsets[side.edges.of_ovals]
     return Location(side, placement.homography, view, fit, None)
@@ -92,13 +102,6 @@ def _is_settled(edges: Edges, fit: EdgeFit) -> bool:
     return fit.shift < SETTLED_MM and edges.fits(fit)
 
 
-def _objection(location: Location, sure: bool) -> str | None:
-    """A place that was not `sure` before the lines were sought may be one that happens to suit most of them."""
-    side, view = location.side, location.view
-    if side.edges and not (side.edges.fits(location.fit) and (sure or location.fit.found.mean() >= LEAST_UNSURE)):
-        return refusals.LINES_DO_NOT_FIT
-    if view.placement.pixels_per_mm < LEAST_SCALE:
-        return refusals.TOO_COARSE
-    if side.code and not side.code.matches(view.grey, view.placement):
-        return refusals.CODE_DIFFERS
-    return None
+def _is_convincing(fit: EdgeFit) -> bool:
+    """A place that only the lines suggest may be one that happens to suit most of them."""
+    return bool(fit.found.mean() >= LEAST_UNSURE and fit.scatter < MOST_SCATTER_MM)

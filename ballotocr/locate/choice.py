@@ -6,7 +6,7 @@ import numpy as np
 
 from ballotocr.locate import refusals
 from ballotocr.locate.attempt import Attempt
-from ballotocr.locate.paper import Outline
+from ballotocr.locate.paper import Misfit, Outline
 from ballotocr.locate.placement import inverse, project
 from ballotocr.locate.refusals import RefusalError
 from ballotocr.locate.side import Location
@@ -49,7 +49,7 @@ def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Atte
     if len(likely) < 2 or all(tried.location.comparison for tried in likely):
         return attempts
     misfits = [outline.misfit(tried.location.rough, tried.location.side.page.size) for tried in likely]
-    centred = [misfit.mm for misfit in misfits if misfit.same_shape and misfit.mm < CENTRED_MM]
+    centred = [misfit.mm for misfit in misfits if _is_centred(misfit)]
     best = min(centred or (misfit.mm for misfit in misfits))
     if best > CENTRED_MM:  # the print is not where it should be, so the paper says nothing
         return likely
@@ -58,6 +58,14 @@ def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Atte
         for tried, misfit in zip(likely, misfits, strict=True)
         if misfit.mm < best + CLEAR_MISFIT_MM and (misfit.same_shape or not centred)
     ]
+
+
+def is_centred(tried: Attempt, outline: Outline) -> bool:
+    return _is_centred(outline.misfit(tried.location.rough, tried.location.side.page.size))
+
+
+def _is_centred(misfit: Misfit) -> bool:
+    return misfit.same_shape and misfit.mm < CENTRED_MM
 
 
 def _distinct(attempts: Sequence[Attempt]) -> list[Attempt]:

@@ -47,6 +47,7 @@ class EdgeFit(NamedTuple):
     found: np.ndarray  # whether each edge was seen, in step with the others
     rule_width: float  # mm, blur included
     shift: float = 0.0  # mm: the most by which the lines, taken together, lie from the placement
+    scatter: float = 0.0  # mm: how far a line usually is from where the others put it
 
 
 class Ridges(NamedTuple):
@@ -95,17 +96,23 @@ class Edges:
         before, peak, after = around[2:5]
         between = (after - before) / (2 * np.maximum(2 * peak - before - after, 1))
         offsets = np.where(found, ACROSS_MM[picks] + STEP_MM * between, trend).astype(np.float32)
-        found &= abs(offsets - trend) < ASTRAY_MM
+        strays = abs(offsets - trend)
+        found &= strays < ASTRAY_MM
         if not found.all():
             found |= _blotted(profiles, trend)
-            # An oval a little too high or low is crossed where it is narrower, so its ends are often missed.
-            ovals = self.of_ovals.reshape(-1, 4)
-            if found[ovals].sum() > LEAST_OVAL_SIDES * len(ovals):
-                found[ovals] |= found[ovals].any(axis=1, keepdims=True)
         if cv2.mean(depth)[0] > MOST_CLUTTER * cv2.mean(peak)[0]:
             found[:] = False
         width = STEP_MM * np.count_nonzero(around > peak / 2) / len(picks)
-        return EdgeFit(offsets, found, float(width), float(abs(trend).max()))
+        return EdgeFit(offsets, found, float(width), float(abs(trend).max()), float((strays @ self._axis_shares).max()))
+
+    def excuse_ovals(self, fit: EdgeFit) -> None:
+        """Counts an oval as whole if a side of it shows: one a little too high or low is crossed where it is narrower.
+
+        A word has such sides too, so this is only for a page that cannot be an oval's width out of place.
+        """
+        ovals = self.of_ovals.reshape(-1, 4)
+        if len(ovals) and fit.found[ovals].sum() > LEAST_OVAL_SIDES * len(ovals):
+            fit.found[ovals] |= fit.found[ovals].any(axis=1, keepdims=True)
 
     def share_found(self, fit: EdgeFit) -> float:
         """Of the upright sides or of the level ones, whichever is less."""

@@ -55,10 +55,10 @@ def has_print(strokes: np.ndarray, level: int, most: float, gap: float = 1) -> b
     return cv2.countNonZero(printed) > most
 
 
-def deepened(grey: np.ndarray) -> np.ndarray:
-    """The image with its faint print made dark on white."""
+def deepened(grey: np.ndarray, level: int) -> np.ndarray:
+    """The image with its faint print made dark. None of the print is darker than the level."""
     soft = cv2.GaussianBlur(grey, (3, 3), 0)
     paper = closed(cv2.blur(cv2.erode(soft, box(2)), (5, 5)), round(WIDEST_MARK * max(grey.shape)) | 1)
     dark = darkness(soft, paper, DIMMEST_PAPER)
-    darkest = np.clip(np.percentile(dark[::3, ::3], DARKEST_PERCENTILE), TRACE_DARKNESS, PRINT_DARKNESS)
-    return ~scaled(dark, DEEPENED_DARKNESS / darkest)
+    darkest = np.clip(np.percentile(dark[::3, ::3], DARKEST_PERCENTILE), TRACE_DARKNESS, level)
+    return cv2.multiply(paper, ~scaled(dark, DEEPENED_DARKNESS / darkest), scale=1 / 255)

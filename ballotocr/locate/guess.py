@@ -39,10 +39,9 @@ def grow(guess: Guess, edges: Edges, grey: np.ndarray, centre: np.ndarray) -> np
     offsets = np.zeros(len(terms))
     for _ in range(MOST_ROUNDS):
         used = trusted & found
-        lines = edges.middles[used], edges.axes[used], offsets[used]
-        points, axes, moves = map(
-            np.concatenate, zip(both_axes(guess.marks, guess.marks_as_seen(homography)), lines, strict=True)
-        )
+        marks, mark_axes, mark_moves = both_axes(guess.marks, guess.marks_as_seen(homography))
+        points = np.vstack([marks, edges.middles[used]])
+        axes, moves = np.append(mark_axes, edges.axes[used]), np.append(mark_moves, offsets[used])
         correction = Correction(points, axes, moves, centre, guess.looseness).robust(*LINE_TOLERANCES_MM)
         homography = homography @ correction.matrix
         if trusted.all():

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.locate.pixels import above, box
-from ballotocr.locate.placement import corners, inverse, project
+from ballotocr.locate.pixels import above, at_most, box
+from ballotocr.locate.placement import corners, inverse, project, tilt
 from ballotocr.locate.rectify import main_direction, rectifying
 
 STROKE_DARKNESS = 18  # of 255: a thin rule on a blurred photo
@@ -41,15 +41,16 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
     if not side / 4 < max(size) < 3 * side:  # a wilder perspective is a wrong fit
         return None
     both = cv2.warpPerspective(
-        np.bitwise_and(runs[0], 1) | np.bitwise_and(runs[1], 2), homography, size, flags=cv2.INTER_NEAREST
+        cv2.add(at_most(runs[0], 1), at_most(runs[1], 2)), homography, size, flags=cv2.INTER_NEAREST
     )
     straight = [np.bitwise_and(both, bit) for bit in (1, 2)]
     positions = [
         _peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)) for axis, lines in enumerate(straight)
     ]
     masks = np.array([cv2.dilate(lines, box(2 * round(NEAR * side) + 1)) for lines in straight])
-    tilt = float(abs(homography[2, :2]) @ turned.shape[::-1] / homography[2, 2])
-    return Lines(to_image @ inverse(homography @ turn), positions, masks, strokes.shape, tilt)
+    return Lines(
+        to_image @ inverse(homography @ turn), positions, masks, strokes.shape, tilt(homography, turned.shape[::-1])
+    )
 
 
 def _turning(angle: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The map from a page's millimetres to an image's pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 
 DRIFT_STEP_MM = 5.0  # paper bends and feeds unevenly over centimetres, so this grid follows it
+FLAT = 0.05  # the most tilt that uneven feed gives a scan
 MOST_REMAP_SIDE = 32_766  # OpenCV's limit
 
 
@@ -20,6 +22,12 @@ def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
 def inverse(matrix: np.ndarray) -> np.ndarray:
     """All zeros for a fit that has collapsed, which then shows no cells and is dropped like any wrong guess."""
     return cv2.invert(matrix.astype(float, copy=False))[1]
+
+
+def tilt(homography: np.ndarray, size: Sequence[float]) -> float:
+    """The share by which perspective changes the scale over an area of this width and height."""
+    across, down, unit = abs(homography[2]).tolist()
+    return float((across * size[0] + down * size[1]) / unit) if unit else np.inf
 
 
 def scaling(x: float, y: float) -> np.ndarray:

@@ -1,13 +1,13 @@
 """Finding which side an image shows, and where. The cheapest guesses come first, and every guess is tested."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import NamedTuple
 
 import cv2
 
 from ballotocr.locate import refusals
 from ballotocr.locate.attempt import Attempt, attempt
-from ballotocr.locate.choice import choose, on_the_paper
+from ballotocr.locate.choice import choose, is_centred, on_the_paper
 from ballotocr.locate.empty import BOLD_DARKNESS, PRINT_DARKNESS, TRACE_DARKNESS, deepened, is_plain
 from ballotocr.locate.picture import Picture
 from ballotocr.locate.refusals import RefusalError
@@ -18,6 +18,15 @@ from ballotocr.locate.ways import FIRST_WAYS, OTHER_WAYS, TABLE_WAYS, Clues, Way
 NEAR_MISS = 0.6  # share of the edges: with fewer, a guess was no ballot with lines out of place
 
 
+class Rank(NamedTuple):
+    """How well a face of the paper fits a ballot. The default is not at all."""
+
+    has_cells: bool = False
+    passed: bool = False
+    marks_seen: int = 0
+    centred: bool = False
+
+
 def locate(picture: Picture, sides: Sequence[Side]) -> Location | None:
     """The one side and place that fit the image, or None for a blank back. Raises RefusalError otherwise."""
     search, overview = Search(picture, sides), picture.overview
@@ -26,18 +35,19 @@ def locate(picture: Picture, sides: Sequence[Side]) -> Location | None:
     if is_plain(overview, PRINT_DARKNESS):
         if is_plain(overview, TRACE_DARKNESS):
             return None
-        if not search.saw_marks and _faint_print(picture, sides) in ("back", None):
-            return None
-        raise RefusalError(refusals.TOO_FAINT)
+        front, back = _faces(picture, sides, PRINT_DARKNESS)
+        if search.saw_marks or (front.has_cells and front >= back):
+            raise RefusalError(refusals.TOO_FAINT)
+        return None
     chosen = search.by(OTHER_WAYS)
-    # Lines alone may fit what shows through thin paper, which has them mirrored.
+    # Lines alone may also fit what shows through thin paper, which has them mirrored.
     if not (chosen and (chosen.marks_seen or chosen.location.comparison)) and is_plain(overview, BOLD_DARKNESS):
-        face = _faint_print(picture, sides)
-        if face == "back":
+        front, back = _faces(picture, sides, BOLD_DARKNESS)
+        front = max(front, search.rank(chosen)) if chosen else front
+        if back > front and back.passed and (back.marks_seen or back.centred):
             return None
-        if face:
+        if front.has_cells and (back >= front or not chosen):
             search.objections.add(refusals.TOO_FAINT)
-        if face == "either":
             chosen = None
     if not chosen:
         raise RefusalError(min(search.objections, key=refusals.NEAREST_MISS_FIRST.index))
@@ -71,18 +81,17 @@ class Search:
         ]
         return on_the_paper(attempts, self._clues.outline) if len(attempts) > 1 and way in TABLE_WAYS else attempts
 
+    def rank(self, tried: Attempt) -> Rank:
+        return Rank(True, not tried.objection, tried.marks_seen, is_centred(tried, self._clues.outline))
 
-def _faint_print(picture: Picture, sides: Sequence[Side]) -> Literal["front", "back", "either"] | None:
-    """From which face of the paper a ballot's faint print is seen. None if it is no ballot's."""
-    grey = deepened(picture.overview.grey)
-    front, back = (_best_fit(picture.retouched(face), sides) for face in (grey, cv2.flip(grey, 1)))
-    return None if not (front or back) else "front" if front > back else "back" if back > front else "either"
+    def best_rank(self) -> Rank:
+        for way in FIRST_WAYS + OTHER_WAYS:
+            if fitting := [tried for tried in self.attempts(way) if tried.objection != refusals.LINES_DO_NOT_FIT]:
+                return max(map(self.rank, fitting))
+        return Rank()
 
 
-def _best_fit(picture: Picture, sides: Sequence[Side]) -> tuple[int, ...]:
-    """A rank, which is empty if no side's cells are there."""
-    search = Search(picture, sides)
-    for way in FIRST_WAYS + OTHER_WAYS:
-        if fitting := [tried for tried in search.attempts(way) if tried.objection != refusals.LINES_DO_NOT_FIT]:
-            return max((not tried.objection, tried.marks_seen) for tried in fitting)
-    return ()
+def _faces(picture: Picture, sides: Sequence[Side], level: int) -> list[Rank]:
+    """How well print no darker than the level fits a ballot: as it is, and mirrored as if seen through the paper."""
+    grey = deepened(picture.overview.grey, level)
+    return [Search(picture.retouched(face), sides).best_rank() for face in (grey, cv2.flip(grey, 1))]

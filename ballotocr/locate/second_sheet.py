@@ -14,7 +14,7 @@ from ballotocr.locate.features import QUICK, Features, by_features
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.paper import is_within
 from ballotocr.locate.pixels import above, box, closed
-from ballotocr.locate.placement import Placement, corners, inverse, project
+from ballotocr.locate.placement import FLAT, Placement, corners, inverse, project, tilt
 from ballotocr.locate.side import Location
 from ballotocr.locate.ways import Clues
 
@@ -24,7 +24,6 @@ HEADING_MM = 7.0  # along the image's border, where a fax or a scanning app writ
 MOST_PRINT_MM2 = 80.0  # off the page: more than dust and an imprinted number
 PRINT_DARKNESS = 45  # of 255: above the shade of a fold
 LINE_GAP = 0.05  # share of the image's side: a streak is nearly unbroken, and a column of boxes is no streak
-FLAT = 0.06  # change of scale over the page; more is a photo, where anything may lie on the desk
 # A `size` that is none of these may be only part of the paper.
 PAPERS_MM = np.array([(148, 210), (210, 297), (297, 420), (176, 250), (182, 257), (216, 279), (216, 356), (279, 432)])
 PAPER_TOLERANCE_MM = 2.5
@@ -111,7 +110,7 @@ def _has_twin_print(location: Location, clues: Clues) -> bool:
 
 
 def _has_notches(location: Location, overview: Overview) -> bool:
-    """On a dark backing, paper well beyond the page whose outline turns inward twice."""
+    """On a dark backing, paper well beyond the page whose outline turns inward at two distant places."""
     tiny = overview.tiny
     to_tiny = inverse(overview.to_grey(tiny)) @ location.rough
     scale = Placement(to_tiny, location.side.centre).pixels_per_mm
@@ -125,9 +124,9 @@ def _has_notches(location: Location, overview: Overview) -> bool:
     turns = np.angle(steps[1:] * steps[:-1].conj())  # an outer outline turns anticlockwise
     # Sheets cross at about a right angle; a shadow's edge is blunter and a tear is ragged.
     notches = (abs(turns - np.pi / 2) < np.pi / 8) & (np.minimum(abs(steps[1:]), abs(steps[:-1])) > NOTCH_MM * scale)
-    return bool(
-        notches.sum() >= 2 and cv2.contourArea(paper) / scale**2 > np.prod(location.side.page.size) + LEAST_BEYOND_MM2
-    )
+    places, size = paper[notches, 0] @ [1, 1j] / scale, location.side.page.size
+    far_apart = abs(places[:, None] - places).max(initial=0) > min(size) / 2
+    return bool(far_apart and cv2.contourArea(paper) / scale**2 > np.prod(size) + LEAST_BEYOND_MM2)
 
 
 def _beyond_page(location: Location) -> np.ndarray:
@@ -145,5 +144,5 @@ def _is_whole_paper(location: Location) -> bool:
 
 
 def _is_flat(location: Location) -> bool:
-    perspective = location.rough[2] / location.rough[2, 2]
-    return bool(abs(perspective[:2]) @ location.side.page.size < FLAT)
+    """On a photo, anything may lie on the desk."""
+    return tilt(location.rough, location.side.page.size) < FLAT

@@ -25,7 +25,7 @@ FAX_AREA = 1.3  # ratio, either way, of a faxed page's area to its image's
 MOST_EDGES = 80  # sampled to rank a guess
 SCREENING_POINTS, SCREENING_SUPPORT = 10, 0.7  # a few of them rule out most guesses cheaply
 MOST_GUESSES = 200
-SAME_GUESS_MM = 4.0
+SAME_LINE_MM, SAME_GUESS_MM = 1.2, 4.0
 NO_BLOBS = Blobs(np.empty(0, complex), np.empty(0))
 
 
@@ -49,7 +49,7 @@ class Table:
 
     def __init__(self, edges: Edges, size: tuple[float, float]) -> None:
         self._size = size
-        self._positions = [np.unique(edges.middles[edges.axes == axis, axis].round(1)) for axis in (0, 1)]
+        self._positions = [_merged(edges.middles[edges.axes == axis, axis]) for axis in (0, 1)]
         chosen = np.random.default_rng(0).permutation(len(edges.axes))[:MOST_EDGES]
         # Two points on each edge, which a letter seldom covers both of.
         apart = np.eye(2)[1 - edges.axes[chosen]] * edges.lengths[chosen, None] / 3
@@ -122,6 +122,14 @@ class Table:
             apart = abs(places - places[0]).max(axis=(1, 2)) > SAME_GUESS_MM * abs(guesses[0, :2, :2]).max()
             guesses, places = guesses[apart], places[apart]
         return kept
+
+
+def _merged(positions: np.ndarray) -> np.ndarray:
+    """In order, with one for each run that differ only by a ruler's error."""
+    ordered = np.sort(positions)
+    lines = np.split(ordered, 1 + np.flatnonzero(np.diff(ordered) > SAME_LINE_MM))
+    merged = np.concatenate([[run.mean()] if np.ptp(run) < 2 * SAME_LINE_MM else np.unique(run) for run in lines])
+    return merged if len(merged) > 1 else ordered[[0, -1]]
 
 
 def _fit_axis(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -13,15 +14,15 @@ from ballotocr.locate.lines import Lines, find_lines
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.paper import Outline, find_outline
 from ballotocr.locate.pixels import scaled
-from ballotocr.locate.placement import corners, inverse, project
+from ballotocr.locate.placement import FLAT, corners, inverse, project
 from ballotocr.locate.side import Side
 
 FILLING_SHARE = 0.88  # of the image: a page that covers so much has no desk or backing around it
 MOST_LOST_MARKS = 2  # a page that has lost more is not a whole page
 MOST_MISFIT_MM = 20.0  # a page so far off its paper is not worth testing
-FLAT = 0.04  # change of scale over a scan
 SIDE_VOTES = 4  # lines that an edge of the paper counts as
 OFF_SHEET = 0.4  # of their darkness is left to strokes off the paper, in case its outline ended at a fold
+MOST_TESTED = 32  # of a table's guesses, which come with those that meet the most lines first
 NO_SEGMENTS = np.empty((0, 2, 2))
 
 
@@ -128,7 +129,7 @@ def by_table_and_marks(clues: Clues, side: Side, fine: bool = False) -> list[Gue
         return []
     lines = clues.fine_lines if fine else clues.coarse_lines
     found = side.table.match(lines, side.marks, clues.blobs) if lines else []
-    return [_guess(clues, side, homography) for homography in found]
+    return [_guess(clues, side, homography) for homography in found[:MOST_TESTED]]
 
 
 def by_table_and_marks_finely(clues: Clues, side: Side) -> list[Guess]:
@@ -139,12 +140,13 @@ def by_table_alone(clues: Clues, side: Side) -> list[Guess]:
     """Also for a page whose only mark is torn off. A mark that shows anywhere else rules a guess out."""
     if not (side.table and len(side.page.reference_marks) <= MOST_LOST_MARKS and clues.fine_lines):
         return []
-    return [
-        _guess(clues, side, homography)
+    possible = (
+        homography
         for homography in side.table.match(clues.fine_lines)
         if clues.outline.misfit(homography, side.page.size).mm < MOST_MISFIT_MM
         and not (side.marks and side.outside_cells(side.marks.others(homography, clues.printed_blobs)).sides.size)
-    ]
+    )
+    return [_guess(clues, side, homography) for homography in islice(possible, MOST_TESTED)]
 
 
 def _guess(clues: Clues, side: Side, homography: np.ndarray) -> Guess:

@@ -81,7 +81,9 @@ def witnesses(side):
 def dotted(paper, side):
     for index in witnesses(side):
         x, y = side.cells[index].rect.centre
-        paper = paper.drawn([[(x - 0.5, y - 0.5), (x + 0.5, y + 0.5), (x + 0.5, y - 0.5), (x - 0.5, y + 0.5)]], PENS["felt"])
+        paper = paper.drawn(
+            [[(x - 0.5, y - 0.5), (x + 0.5, y + 0.5), (x + 0.5, y - 0.5), (x - 0.5, y + 0.5)]], PENS["felt"]
+        )
     return paper
 
 

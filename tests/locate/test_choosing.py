@@ -75,6 +75,8 @@ def test_random_tables_are_never_misplaced(seed):
     place = {"x": int(rng.integers(70, 150)), "y": int(rng.integers(50, 110)), "height": int(rng.integers(8, 12))}
     ballot = with_heading_row(int(rng.integers(4, 15)), CORNERS[: seed % 5], **place)
     paper, rects = dotted(ballot.paper, ballot.side), [cell.rect for cell in ballot.side.cells]
-    outcomes = [ballot.outcome(scan(paper, PRESETS[name].draw(rects, rng), rng)) for name in ("office", "rough", "photo")]
+    outcomes = [
+        ballot.outcome(scan(paper, PRESETS[name].draw(rects, rng), rng)) for name in ("office", "rough", "photo")
+    ]
     assert outcomes[0] == "read"
     assert not {"misplaced", "empty", "TWO_SHEETS"} & set(outcomes)

@@ -137,7 +137,11 @@ def test_a_page_with_hundreds_of_listed_timing_marks():
 def test_more_edges_than_opencv_resamples_at_once():
     source = table(60, [[10, 10, 6, 6], [400, 10, 6, 6], [10, 400, 6, 6]], size=(420, 420))
     source["contests"][0]["options"] = [
-        {"names": list(map(str, range(60))), "step": [0, 6], "cells": {str(at): [60 + 8 * at, 30, 8, 6] for at in range(40)} | {}}
+        {
+            "names": list(map(str, range(60))),
+            "step": [0, 6],
+            "cells": {str(at): [60 + 8 * at, 30, 8, 6] for at in range(40)} | {},
+        }
     ]
     source["contests"][0] |= {"approves": "0"}
     ballot = Ballot(source)
