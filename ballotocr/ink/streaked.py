@@ -16,6 +16,7 @@ FILLED_SHARE = 0.8  # of a cell's inside
 LEAST_DEPTH, INNER_DEPTH = 0.1, 0.4  # of the way to a cell's middle
 HIDING_DARKNESS, HIDING_SHARE = 70, 0.5  # a streak as dark as pencil, over this share of a cell's inside
 REMNANT_SHARE = 0.9  # of a mark's pixels: with this much on a streak, it may be what is left of the streak
+REMNANT_MM = 1.0  # unless it is wider than this on average
 
 
 def may_hold_streaks(ownership: Ownership, shade: Shade) -> np.ndarray:
@@ -37,5 +38,6 @@ def obscured_by(streaks: np.ndarray, marks: Blots, zone: CellZone) -> list[int]:
     covered = np.bincount(zone.cell_at[inner], streaks[inner] > HIDING_DARKNESS, marks.count)
     hidden = covered > HIDING_SHARE * np.bincount(zone.cell_at[inner], minlength=marks.count)
     remnant = marks.share_on(cv2.dilate(above(streaks, PEN_DARKNESS), box(3))) > REMNANT_SHARE
+    remnant &= marks.areas < REMNANT_MM * zone.scale * marks.extents
     marked = (marks.extents > DOT_MM * zone.scale) & (marks.peaks > PEN_DARKNESS)
     return np.flatnonzero(np.where(marked, remnant, hidden)).tolist()

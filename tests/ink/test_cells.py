@@ -114,7 +114,7 @@ def test_a_red_pen_under_a_red_seal_is_never_lost(ballot, draw):
     assert (marks[0], marks[5]) == ("cross", "review")
 
 
-def test_shaded_rows_are_not_ink(ballot, draw, reprinted):
+def test_shaded_rows_are_not_ink(ballot, draw):
     printed = ballot.paper.printed.copy()
     for row in (0, 2, 4, 6):
         band = printed[round((35 + 9 * row) * ballot.paper.per_mm) : round((44 + 9 * row) * ballot.paper.per_mm)]

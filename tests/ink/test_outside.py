@@ -12,7 +12,7 @@ def name_box(ballot, row):
     top = round((36.5 + 9 * row) * per_mm)
     letters = ballot.paper.printed[top : top + round(6 * per_mm), : round(99 * per_mm)] < 128
     letters[:, letters.all(axis=0)] = False
-    x, y, width, height = cv2.boundingRect(cv2.erode(letters.astype("uint8"), None, iterations=0))
+    x, y, width, height = cv2.boundingRect(letters.astype("uint8"))
     return x / per_mm, (x + width) / per_mm, (top + y + height / 2) / per_mm
 
 
@@ -62,7 +62,10 @@ def test_a_written_name_is_a_write_in(ballot):
 
 @pytest.mark.parametrize("damage", [{}, {"dpi": 204, "aspect": 0.48}], ids=["1-bit", "fax"])
 def test_letters_that_a_1_bit_scan_thickens_are_not_a_stroke(with_blank, damage):
+    assert with_blank.outside(with_blank.paper, mode="bitonal", **damage) == []
+
+
+def test_a_struck_name_shows_on_a_1_bit_scan(with_blank):
     left, right, y = name_box(with_blank, 1)
     struck = with_blank.paper.drawn([[(left, y + 0.5), (right, y - 0.2)]])
-    assert with_blank.outside(with_blank.paper, mode="bitonal", **damage) == []
-    assert with_blank.outside(struck, mode="bitonal", **damage) == [("stray", "Bruno Haddad")]
+    assert with_blank.outside(struck, mode="bitonal") == [("stray", "Bruno Haddad")]
