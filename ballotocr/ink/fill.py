@@ -1,4 +1,4 @@
-"""Telling a filled target from a drawn shape or a crossed-out fill. The model cannot: a fill has no shape of its own."""
+"""Telling a filled target from a drawn shape or a crossed-out fill. The model cannot: a fill has no shape."""
 
 import cv2
 import numpy as np

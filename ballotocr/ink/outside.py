@@ -51,7 +51,9 @@ def write_ins(side: Side, blots: Blots, free: np.ndarray, zone: Zone) -> tuple[l
     if not areas:
         return [], free
     free, written = free.copy(), np.zeros(len(areas), bool)
-    for label in np.flatnonzero(free & (blots.extents > LETTER_MM * zone.scale) & (blots.peaks > PEN_DARKNESS)):
+    for label in np.flatnonzero(
+        free & (blots.extents > LETTER_MM * zone.scale) & (blots.peaks > PEN_DARKNESS)
+    ).tolist():
         points = blots.points(label, zone)
         inside = counts_within(points, list(areas.values())) > LANE_SHARE * len(points)
         written |= inside

@@ -49,7 +49,7 @@ class Rules:
     def overflow(self, shade: Shade) -> bool:
         """Whether the rules are too thick or too jagged for these slices, as on a fax."""
         ends = shade.dark.take(self._ends)
-        return np.count_nonzero(ends > 2 * shade.floor) > MOST_INKED_ENDS * ends.size
+        return bool(np.count_nonzero(ends > 2 * shade.floor) > MOST_INKED_ENDS * ends.size)
 
     def ink(self, shade: Shade) -> tuple[np.ndarray, np.ndarray]:
         """The flat places and the darkness of the pen's ink on the rules."""

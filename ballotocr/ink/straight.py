@@ -73,7 +73,7 @@ def runs_on(line: Line, zone: Zone, dark: np.ndarray) -> Line | None:
 
 
 class Gates:
-    """Rows of pixels just inside and well outside each side of each cell. A streak passes through both; few marks do."""
+    """Rows of pixels just inside and well outside each side of a cell. A streak passes both; few marks do."""
 
     def __init__(self, rects: Sequence[Rect], zone: Zone) -> None:
         numbers = np.arange(zone.shape[0] * zone.shape[1]).reshape(zone.shape)

@@ -46,7 +46,7 @@ class StreakFinder:
     found: list[Streak] = field(default_factory=list)  # in any zone so far
 
     def among(self, blots: Blots, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Streak]:
-        """The streaks that run through any of these blots, and those already known. `dark` is the zone with its print."""
+        """The streaks through any of these blots, and those already known. `dark` is the zone with its print."""
         if not len(suspects):
             return []
         streaks = [self._on_zone(streak, zone) for streak in self.found]

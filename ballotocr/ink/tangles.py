@@ -75,7 +75,7 @@ class Tangle:
         return sure
 
     def _meet(self, parts: Blots) -> set[int]:
-        """The cells whose parts do more than come near another: no paper shows between them, or a stroke may join them."""
+        """The cells whose parts meet another: no paper shows between them, or a stroke may join them under a rule."""
         zone = self.zone
         places = parts.ys * zone.shape[1] + parts.xs
         off_rules = zone.depth.take(places) > RULE_MM / (zone.sizes[self.cells].min() / 2)

@@ -34,9 +34,8 @@ def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
     dark = darkness(grey, cv2.resize(cv2.max(paper, least), grey.shape[::-1]))
     counts = np.bincount(dark[::5, ::5].ravel(), minlength=256).cumsum()
     low, middle = np.searchsorted(counts, counts[-1] * np.array([0.16, 0.5]))
-    return Shade(
-        cv2.subtract(dark, float(middle)), round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + GRAIN_DARKNESS))
-    )  # type: ignore[call-overload]
+    floor = round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + GRAIN_DARKNESS))
+    return Shade(cv2.subtract(dark, np.array([middle], float)), floor)
 
 
 def straight_lines(dark: np.ndarray, length: int) -> np.ndarray:
