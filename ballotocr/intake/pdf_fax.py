@@ -1,7 +1,6 @@
 """Fax coding inside a PDF. PDFium does not say which kind a stream is, nor whether it met damage in it."""
 
 import io
-from contextlib import closing
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -36,8 +35,7 @@ def _aligned_group_4(image: pdfium.PdfImage, coded: bytes) -> np.ndarray | None:
 
     The standard gives a picture only one coding: if PDFium made nothing up, its pixels code back to the stream.
     """
-    with closing(image.get_bitmap()) as bitmap:
-        dark = np.atleast_3d(bitmap.to_numpy())[:, :, 0] < 128
+    dark = np.atleast_3d(image.get_bitmap().to_numpy())[:, :, 0] < 128
     for black in (dark, ~dark):
         if _differs_by_padding(coded, _group_4(black)):
             return ~black * np.uint8(255)

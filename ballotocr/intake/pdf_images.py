@@ -1,7 +1,6 @@
 """The pictures inside a PDF. PDFium draws as much of a damaged one as it can, so each is checked by other means."""
 
 import zlib
-from contextlib import closing
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -40,13 +39,11 @@ def embedded_picture(scan: Scan) -> Picture | None:
         case "CCITTFaxDecode":
             return decoded(_dark_on_light(decode_fax(image, _coded(image))), orientation, dpi)
     check_image(image)
-    with closing(image.get_bitmap()) as bitmap:
-        pixels = bitmap.to_numpy()
-        if bitmap.mode not in ("L", "BGR"):
-            return None
-        return decoded(
-            np.array(pixels.reshape(pixels.shape[:2]) if bitmap.mode == "L" else pixels[:, :, ::-1]), orientation, dpi
-        )
+    bitmap = image.get_bitmap()
+    if bitmap.mode not in ("L", "BGR"):
+        return None
+    pixels = bitmap.to_numpy()  # no copy: the array keeps PDFium's memory alive
+    return decoded(pixels.reshape(pixels.shape[:2]) if bitmap.mode == "L" else pixels[:, :, ::-1], orientation, dpi)
 
 
 def check_image(image: pdfium.PdfImage) -> None:
@@ -59,7 +56,7 @@ def check_image(image: pdfium.PdfImage) -> None:
         case "JPXDecode":
             open_with_pillow(_coded(image), "JPEG2000").load()
         case "JBIG2Decode":
-            image.get_bitmap().close()
+            image.get_bitmap()
         case _:
             _check_samples(image)
 

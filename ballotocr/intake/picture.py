@@ -14,6 +14,7 @@ ORIENTATIONS = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (1, 
 TURNS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 # Fax modes give 204×196, 204×98 and 204×391 dpi. Tags that differ by more than this are nonsense, and ignored.
 MOST_STRETCH = 4.2
+BAND_ROWS = 240  # divides by every usual reduction
 MOST_PIXELS_AT_ONCE = 9_000_000  # A4 at 300 dpi; for a larger page, memory matters more than time
 
 
@@ -96,7 +97,11 @@ class Bands(Picture):
 
 def decoded(pixels: np.ndarray, orientation: int = 1, dpi: tuple[float, float] = (1, 1)) -> Picture:
     """A picture of a grey or RGB array."""
-    return Bands(lambda: [pixels], (pixels.shape[1], pixels.shape[0]), pixels.ndim == 3, orientation, dpi)
+    # OpenCV would copy all of an array whose rows or channels are out of order.
+    bands = [pixels] if pixels.flags.c_contiguous else np.split(pixels, range(BAND_ROWS, len(pixels), BAND_ROWS))
+    return Bands(
+        lambda: map(np.ascontiguousarray, bands), (pixels.shape[1], pixels.shape[0]), pixels.ndim == 3, orientation, dpi
+    )
 
 
 def _shrunk(pixels: np.ndarray, factor: int, colour: bool) -> np.ndarray:

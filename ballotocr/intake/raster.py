@@ -12,10 +12,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from ballotocr.intake import limits, refusals
 from ballotocr.intake.document import Document, Source, bytes_of, open_source, sheet_id
 from ballotocr.intake.page import BrokenImageError
-from ballotocr.intake.picture import MOST_PIXELS_AT_ONCE, Bands, Picture, decoded
+from ballotocr.intake.picture import BAND_ROWS, MOST_PIXELS_AT_ONCE, Bands, Picture, decoded
 
 Image.MAX_IMAGE_PIXELS = None  # our own limit applies, with a message for the operator
-BAND_ROWS = 240  # divides by every usual reduction
+HALVED_PIXELS = 30_000_000  # from here, half size is still 280 dpi on A4 and 200 dpi on A3
 BLOCK_BYTES = 1 << 20
 PNG_END = b"IEND\xaeB`\x82"
 
@@ -35,7 +35,11 @@ class RasterFile(Document):
                 raise BrokenImageError(refusals.SEVERAL_PICTURES.format(pictures=pictures))
             self._require_whole()
             dpi = image.info.get("dpi", (1, 1))
+            if self._kind == "HEIF" and image.mode == "RGB":
+                return _heif_picture(self._source)
             if _suits_opencv(image):
+                if image.width * image.height > HALVED_PIXELS:  # or OpenCV would hold the full size twice
+                    return decoded(_imdecode(bytes_of(self._source), cv2.IMREAD_REDUCED_COLOR_2)[:, :, ::-1], dpi=dpi)
                 return decoded(decode_with_opencv(bytes_of(self._source), has_colour(image)), dpi=dpi)
             if self._kind == "PNG":
                 with open_with_pillow(self._source, "PNG") as again:
@@ -67,6 +71,20 @@ def open_with_pillow(source: Source, kind: str) -> Image.Image:
         raise refusals.damaged("its header cannot be read") from None
 
 
+def _heif_picture(source: Source) -> Picture:
+    """Upright, and from libheif's own memory, which Pillow would copy whole."""
+    import pi_heif
+
+    file = pi_heif.open_heif(bytes_of(source))
+    height, width, _ = np.asarray(file).shape
+
+    def bands() -> Iterator[np.ndarray]:
+        # Copies, because a view would not keep `file` and its memory alive.
+        return (np.asarray(file)[top : top + BAND_ROWS].copy() for top in range(0, height, BAND_ROWS))
+
+    return Bands(bands, (width, height), has_colour=True)
+
+
 def has_colour(image: Image.Image) -> bool:
     return Image.getmodebase(image.mode) != "L"
 
@@ -92,7 +110,11 @@ def _suits_opencv(image: Image.Image) -> bool:
 
 
 def decode_with_opencv(data: bytes, colour: bool) -> np.ndarray:
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR_RGB if colour else cv2.IMREAD_GRAYSCALE)
+    return _imdecode(data, cv2.IMREAD_COLOR_RGB if colour else cv2.IMREAD_GRAYSCALE)
+
+
+def _imdecode(data: bytes, flags: int) -> np.ndarray:
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if pixels is None:
         raise refusals.damaged("its pixels cannot be decoded")
     return pixels

@@ -44,8 +44,8 @@ class CodedPage:
 
     def picture(self, orientation: int = 1, dpi: tuple[float, float] = (1, 1)) -> Picture:
         width, height = size = self.tags[Tag.ImageWidth], self.tags[Tag.ImageLength]
-        is_in_strips = self.chunks.keys() == {Tag.StripOffsets} and self.tags.get(Tag.PlanarConfiguration, 1) == 1
-        if is_in_strips and width * height > MOST_PIXELS_AT_ONCE:
+        is_in_parts = self.chunks.keys() in ({Tag.StripOffsets}, {Tag.TileOffsets})
+        if is_in_parts and self.tags.get(Tag.PlanarConfiguration, 1) == 1 and width * height > MOST_PIXELS_AT_ONCE:
             return Bands(self._bands_by_parts, size, self._has_colour, orientation, dpi)
         bands = list(self._bands())
         return Bands(lambda: bands, size, self._has_colour, orientation, dpi)
@@ -60,15 +60,21 @@ class CodedPage:
         return bands_of(open_with_pillow(bytes(self), "TIFF"))
 
     def _bands_by_parts(self) -> Iterator[np.ndarray]:
-        page = self._in_rows() if self.tags.get(Tag.Compression, UNCOMPRESSED) == UNCOMPRESSED else self
-        strips, height = page.chunks[Tag.StripOffsets], page.tags[Tag.ImageLength]
-        rows = min(page.tags.get(Tag.RowsPerStrip, height), height)
-        if len(strips) * rows < height:
+        width, height = self.tags[Tag.ImageWidth], self.tags[Tag.ImageLength]
+        if Tag.TileOffsets in self.chunks:
+            page, rows, across = self, self.tags[Tag.TileLength], -(-width // self.tags[Tag.TileWidth])
+        else:
+            page = self._in_rows() if self.tags.get(Tag.Compression, UNCOMPRESSED) == UNCOMPRESSED else self
+            rows, across = min(page.tags.get(Tag.RowsPerStrip, height), height), 1
+        ((kind, chunks),) = page.chunks.items()
+        if len(chunks) // across * rows < height:
             raise damaged("some of its rows are missing")
-        step = max(1, PART_PIXELS // (rows * page.tags[Tag.ImageWidth]))
+        step = max(1, PART_PIXELS // (rows * width))
         for first in range(0, -(-height // rows), step):
             tags = page.tags | {Tag.ImageLength: min(step * rows, height - first * rows)}
-            yield from replace(page, tags=tags, chunks={Tag.StripOffsets: strips[first : first + step]})._bands()
+            yield from replace(
+                page, tags=tags, chunks={kind: chunks[first * across : (first + step) * across]}
+            )._bands()
 
     def _in_rows(self) -> Self:
         """An uncompressed page of one strip, as scanimage writes, with a strip for each row."""

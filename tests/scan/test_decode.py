@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from ballotocr.intake import limits, tiff_page
+from ballotocr.intake import limits, raster, tiff_page
 from ballotocr.intake.decode import open_document, open_image
 from ballotocr.intake.page import BrokenImageError
 from ballotocr.intake.tiff_page import CodedPage, Tag
@@ -134,13 +134,25 @@ def test_a_large_tiff_decoded_in_parts_has_the_same_pixels(kind, monkeypatch):
     assert np.array_equal(open_image(FILES[kind]).rgb(140), whole)
 
 
-def test_a_tiled_tiff():
+def test_a_huge_webp_is_held_at_half_size(monkeypatch):
+    colour = ImageOps.colorize(GREY, "red", "white")
+    monkeypatch.setattr(raster, "HALVED_PIXELS", 0)
+    image = open_image(saved(colour, "WEBP"))
+    assert image.size == (WIDTH // 2, HEIGHT // 2)
+    assert np.allclose(image.rgb(HEIGHT).mean(axis=(0, 1)), np.mean(colour, axis=(0, 1)), atol=8)
+    assert_shows(image, colour)
+
+
+def test_a_tiled_tiff(monkeypatch):
     padded = np.pad(GREY, ((0, 512 - HEIGHT), (0, 512 - WIDTH)))
     tiles = [padded[y : y + 256, x : x + 256].tobytes() for y in (0, 256) for x in (0, 256)]
     tags = {Tag.ImageWidth: WIDTH, Tag.ImageLength: HEIGHT, Tag.BitsPerSample: 8, Tag.PhotometricInterpretation: 1}
     data = bytes(CodedPage({**tags, Tag.TileWidth: 256, Tag.TileLength: 256}, {Tag.TileOffsets: tiles}))
     assert np.array_equal(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE), GREY)
     assert_shows(open_image(data), GREY)
+    monkeypatch.setattr(tiff_page, "MOST_PIXELS_AT_ONCE", 0)
+    monkeypatch.setattr(tiff_page, "PART_PIXELS", 1)
+    assert np.array_equal(open_image(data).grey(HEIGHT), GREY)
 
 
 @pytest.mark.parametrize("kind", ["TIFF", "PDF"])

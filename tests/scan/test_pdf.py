@@ -166,6 +166,13 @@ def test_a_short_picture_in_a_whole_pdf_is_refused(content, image, whole):
         open_image(pdf(content, image=image, data=whole[: len(whole) * 9 // 10])).grey(100)
 
 
+def test_a_lossless_colour_picture_outlives_its_document(caplog):
+    colour = ImageOps.colorize(GREY, "red", "white")
+    data = pdf(image="/Filter /FlateDecode", data=zlib.compress(colour.tobytes())).replace(b"DeviceGray", b"DeviceRGB")
+    assert np.array_equal(open_image(data).rgb(HEIGHT), colour)
+    assert not caplog.records
+
+
 def test_a_page_that_lost_its_picture_is_no_blank_back():
     with pytest.raises(BrokenImageError, match="no content"):
         open_image(pdf("/Lost Do"))
