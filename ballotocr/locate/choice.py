@@ -13,7 +13,7 @@ from ballotocr.locate.side import Location
 
 SAME_PLACE_MM = 3.5  # two guesses this close found the same lines
 CLEAR_LEAD = 2  # more edges found than any rival
-MISSING_EDGE, MISSING_MARK = 2, 1  # what each counts against a guess, in edges found
+MISSING_EDGE = 2  # edges found that one missing outweighs
 CLEAR_MISMATCH_MM2 = 0.6  # less print unlike the blank than any rival: about one letter
 NEARLY_FOUND = 0.75  # share of the edges: a damaged sheet shows so many where it truly lies
 CLEAR_MISFIT_MM = 3.5  # better placed on the paper than any rival
@@ -25,27 +25,26 @@ def choose(attempts: Sequence[Attempt]) -> Attempt | None:
     passed = _distinct([tried for tried in attempts if not tried.objection])
     if not passed:
         return None
-    if all(tried.location.comparison for tried in passed):
-        return (
-            passed[0]
-            if len(passed) == 1
-            else _clear_best(passed, [-_mismatch(tried.location) / CLEAR_MISMATCH_MM2 for tried in passed])
-        )
     # A damaged sheet may fail as itself and still pass as a side that has only some of its cells.
     rivals = _distinct([*passed, *(tried for tried in attempts if tried.objection == refusals.LINES_DO_NOT_FIT)])
     if len(rivals) == 1:
         return passed[0]
-    return _clear_best(rivals, [_evidence(tried) / CLEAR_LEAD for tried in rivals])
+    merits = np.array([_evidence(tried) / CLEAR_LEAD for tried in rivals])
+    if len(passed) > 1 and all(tried.location.comparison for tried in passed):
+        mismatches = np.array([_mismatch(tried.location) for tried in passed])
+        merits[: len(passed)] -= (mismatches - mismatches.min()) / CLEAR_MISMATCH_MM2
+    second, best = np.argsort(merits)[-2:]
+    if objection := rivals[best].objection:
+        raise RefusalError(objection)
+    if merits[best] - merits[second] < 1:
+        raise RefusalError(refusals.AMBIGUOUS)
+    return rivals[best]
 
 
 def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Attempt]:
     """With few marks, a regular table also fits a row along or upside down. The paper's edges may rule those out."""
-    likely = _distinct(
-        sorted(
-            (tried for tried in attempts if tried.share > NEARLY_FOUND),
-            key=lambda tried: bool(tried.objection),
-        )
-    )
+    passed_first = sorted(attempts, key=lambda tried: bool(tried.objection))
+    likely = _distinct([tried for tried in passed_first if tried.share > NEARLY_FOUND])
     if len(likely) < 2 or all(tried.location.comparison for tried in likely):
         return attempts
     misfits = [outline.misfit(tried.location.rough, tried.location.side.page.size) for tried in likely]
@@ -87,20 +86,10 @@ def _evidence(tried: Attempt) -> int:
     """The lines and marks that speak for an attempt, less those that speak against it, counted in edges."""
     found, marks = tried.location.fit.found, tried.location.side.marks
     lost_marks = len(marks.sides) - tried.marks_seen if marks else 0
-    by_marks = CLEAR_LEAD * (tried.marks_seen - MISSING_MARK * lost_marks)
+    by_marks = CLEAR_LEAD * (tried.marks_seen - lost_marks)
     return int(found.sum() - MISSING_EDGE * (~found).sum()) + by_marks
 
 
 def _mismatch(location: Location) -> float:
     survey, comparison = location.side.survey, location.comparison
     return survey.mismatch(comparison) if survey and comparison else np.inf
-
-
-def _clear_best(attempts: Sequence[Attempt], merits: Sequence[float]) -> Attempt:
-    """The attempt whose merit leads by 1 or more."""
-    second, best = np.argsort(merits)[-2:]
-    if objection := attempts[best].objection:
-        raise RefusalError(objection)
-    if merits[best] - merits[second] < 1:
-        raise RefusalError(refusals.AMBIGUOUS)
-    return attempts[best]

@@ -17,7 +17,7 @@ STREAK_SHARE = 0.96  # of the image: a line so long is the scanner's
 NEAR = 0.005  # share of the same: how far a guess may put a line from its place
 ROW_STEP = 3  # tracing costs by the pixel, and a line shows its direction on every third row
 STRETCH = np.array([1, ROW_STEP], np.int32)
-MOST_LINES = 80  # the longest in each direction
+MOST_SEGMENTS, MOST_LINES = 40, 80  # the longest in each direction; the rest are letters
 
 
 class Lines(NamedTuple):
@@ -40,17 +40,15 @@ def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> 
     homography, size = _framed(rectifying(np.concatenate(segments), turned.shape), turned.shape)
     if not side / 4 < max(size) < 3 * side:  # a wilder perspective is a wrong fit
         return None
-    both = cv2.warpPerspective(
-        cv2.add(at_most(runs[0], 1), at_most(runs[1], 2)), homography, size, flags=cv2.INTER_NEAREST
-    )
+    bits = cv2.add(at_most(runs[0], 1), at_most(runs[1], 2))  # so that one warp serves both
+    both = cv2.warpPerspective(bits, homography, size, flags=cv2.INTER_NEAREST)
     straight = [np.bitwise_and(both, bit) for bit in (1, 2)]
     positions = [
         _peaks(cv2.reduce(lines, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S)) for axis, lines in enumerate(straight)
     ]
     masks = np.array([cv2.dilate(lines, box(2 * round(NEAR * side) + 1)) for lines in straight])
-    return Lines(
-        to_image @ inverse(homography @ turn), positions, masks, strokes.shape, tilt(homography, turned.shape[::-1])
-    )
+    from_frame = to_image @ inverse(homography @ turn)
+    return Lines(from_frame, positions, masks, strokes.shape, tilt(homography, turned.shape[::-1]))
 
 
 def _turning(angle: float) -> np.ndarray:
@@ -66,7 +64,8 @@ def _framed(matrix: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, tup
 def _segments(runs: np.ndarray, side: int, span: int) -> np.ndarray:
     """(segment, end, 2): the straight line through each long, thin, upright run. `span` is the image's height."""
     fits = []
-    for outline in cv2.findContours(runs[::ROW_STEP].copy(), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
+    outlines = cv2.findContours(runs[::ROW_STEP].copy(), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    for outline in sorted(outlines, key=len)[-MOST_SEGMENTS:]:
         length = ROW_STEP * (len(outline) + 2) / 2
         long = SHORTEST_SEGMENT * side < length < STREAK_SHARE * span
         if long and ROW_STEP * cv2.contourArea(outline) < THICKEST_SEGMENT * side * length:

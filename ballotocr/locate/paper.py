@@ -10,24 +10,26 @@ from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, box, closed, darkness
 from ballotocr.locate.placement import corners, inverse, project, sample
 
+# Finding the edges. Pixels are those of the tiny view.
+WIDEST_PRINT = 5  # pixels
+EDGE_STEPS = (26, 7, 4)  # darkness of 255 across a paper's edge: against a desk, then against a white backing
+DIMMEST = 80  # of 255: less light counts as this much, so that noise on a black backing is no edge
+EDGE_PIXELS, ASIDE_PIXELS = 1.0, 3.0  # half the width of an edge, and far enough from it to be clear of it
+LEAST_EDGE = 2  # times the image's side: the fewest pixels that edges around a sheet have
+LONG_EDGE = 0.35  # share of the image's shorter side; print makes shorter ones
 LEAST_PAPER = 0.15  # share of the image
 TINTED_PAPER = 0.6  # share of the image: a region so large may be paper that is darker than its backing
-DIMMEST = 80  # of 255: less light counts as this much, so that noise on a black backing is no edge
-ASIDE_PIXELS = 3.0
-WIDEST_STRIP, STRIP_STEP = 0.1, 8  # share of the image, and the pixels between the columns that are looked at
-LONG_EDGE = 0.35  # share of the image's shorter side
-EDGE_STEPS = (26, 7, 4)  # darkness of 255 across a paper's edge: against a desk, then against a white backing
-WIDEST_PRINT = 5  # pixels of the tiny view
-EDGE_PIXELS = 1.0  # of the same: half the width of an edge
 LEAST_FILL = 0.93  # share of its four sides' area that a sheet fills, with a corner torn off
 LEAST_SHOWN = 0.55  # share of each side that is an edge on the image
-LEAST_EDGE = 2  # times the image's side: the fewest pixels that edges around a sheet have
-ALONG_SIDE = np.linspace(0.05, 0.95, 20, dtype=np.float32)[:, None]
+ALONG_SIDE = np.linspace(0.05, 0.95, 20, dtype=np.float32)[:, None]  # where that is measured
+WIDEST_STRIP, STRIP_STEP = 0.1, 8  # share of the image, and the pixels between the columns that are looked at
+
+# Fitting a page to them.
 MOST_STRETCH = 1.3  # between the axes: a tilted camera
-FAX_STRETCH, FAX_TOLERANCE = 204 / 98, 1.12
+FAX_STRETCH, FAX_TOLERANCE = 204 / 98, 1.12  # a standard fax's dots an inch across and down; a ratio either way
 SAME_SHAPE = 0.05  # difference in proportions, with uneven feed; A4 and Letter differ by 0.09
 MOST_PAPER = 1.14  # times the page's size, when the print is reduced
-PART_OF_SHEET = 0.85  # of the page's size
+PART_OF_SHEET = 0.85  # of the page's size: an outline so small is not the whole sheet's
 MOST_CUT_MM = 8.0  # by which a sheet may be smaller than its page at no cost
 
 
@@ -63,11 +65,9 @@ class Outline(NamedTuple):
         off_centre, spare, ratios = abs(low + high - size) / 2, high - low - size, (high - low) / size
         if self.seen and ratios.min() < PART_OF_SHEET:  # as far as a fold, or a shaded table
             return Outline(self.frame, self.frame).misfit(homography, size)
-        if abs(ratios[0] / ratios[1] - 1) < SAME_SHAPE and ratios.max() < MOST_PAPER:
-            return Misfit(
-                float(max(*off_centre, *(-spare - MOST_CUT_MM))), True
-            )  # reduced print is centred on its paper
-        return Misfit(float(max(*(off_centre - abs(spare) / 2), *(-spare - MOST_CUT_MM), 0)), False)
+        same_shape = bool(abs(ratios[0] / ratios[1] - 1) < SAME_SHAPE and ratios.max() < MOST_PAPER)
+        out_of_place = off_centre if same_shape else off_centre - abs(spare) / 2  # reduced print is centred
+        return Misfit(float(max(*out_of_place, *(-spare - MOST_CUT_MM), 0)), same_shape)
 
 
 def is_within(ratios: np.ndarray, most: float) -> np.ndarray:
@@ -131,9 +131,7 @@ def _steps_all_round(bare: np.ndarray, four: np.ndarray, step: int) -> bool:
     outward = along - four.mean(axis=0)
     outward *= ASIDE_PIXELS / np.linalg.norm(outward, axis=2, keepdims=True)
     inside, outside = sample(bare, along - outward), sample(bare, along + outward)
-    pairs = (
-        [(outside, inside), (inside, outside)]
-        if cv2.contourArea(four) > TINTED_PAPER * bare.size
-        else [(outside, inside)]
-    )
-    return any((darkness(dark, light, DIMMEST) > step / 2).mean(axis=1).min() > LEAST_SHOWN for dark, light in pairs)
+    steps = [darkness(outside, inside, DIMMEST)]
+    if cv2.contourArea(four) > TINTED_PAPER * bare.size:
+        steps.append(darkness(inside, outside, DIMMEST))
+    return any((across > step / 2).mean(axis=1).min() > LEAST_SHOWN for across in steps)

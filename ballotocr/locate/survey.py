@@ -42,6 +42,7 @@ class Survey(Zone):
         runs = box(self.odd_pixels(RULE_MM), 1), box(1, self.odd_pixels(RULE_MM))
         level, upright = (cv2.morphologyEx(cv2.dilate(printed, run.T[:2, :2]), cv2.MORPH_OPEN, run) for run in runs)
         lines = cv2.max(level, upright)
+        self._printed_only = cv2.subtract(self.heeded, cells)
         # A line of small text also makes a long run, but it is thicker than a rule.
         thin = cv2.subtract(lines, cv2.morphologyEx(lines, cv2.MORPH_OPEN, box(self.odd_pixels(RULE_WIDTH_MM))))
         self.rules = cv2.dilate(above(thin, RULE_DARKNESS), box(3))
@@ -54,12 +55,12 @@ class Survey(Zone):
         return Comparison(shade, self._words.compare(seen))
 
     def mismatch(self, comparison: Comparison) -> float:
-        """Square millimetres of full black by which the image and the blank differ."""
+        """Square millimetres of full black by which the image and the blank differ, outside the cells."""
         seen, expected = _soften(comparison.shade.dark), scaled(comparison.wording.blank, comparison.wording.gain)
         either = cv2.max(
             cv2.subtract(seen, cv2.dilate(expected, box(3))), cv2.subtract(expected, cv2.dilate(seen, box(3)))
         )
-        return float(either[(either > UNLIKE_DARKNESS) & (self.heeded > 0)].sum()) / 255 / SCALE**2
+        return float(either[(either > UNLIKE_DARKNESS) & (self._printed_only > 0)].sum()) / 255 / SCALE**2
 
     def _shade(self, grey: np.ndarray, placement: Placement) -> Shade:
         return shade_of(self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS), self)

@@ -89,7 +89,7 @@ def dotted(paper, side):
 
 def overprinted(paper, rects, grey=0):
     printed = paper.printed.copy()
-    for x, y, width, height in np.multiply(rects, paper.per_mm).round().astype(int):
+    for x, y, width, height in (np.reshape(rects, (-1, 4)) * paper.per_mm).round().astype(int):
         printed[y : y + height, x : x + width] = grey
     return Paper(printed, paper.dpi)
 

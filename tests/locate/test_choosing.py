@@ -1,10 +1,12 @@
 """Which side an image shows and which way up: the right answer or a refusal, never another answer."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
 from ballotocr.paper.simulate import PRESETS, Corner, scan
-from tests.locate.sheets import CORNERS, DPI, Ballot, dotted, find, outcome, overprinted, shows_dots, table
+from tests.locate.sheets import CORNERS, DPI, Ballot, dotted, find, form, outcome, overprinted, shows_dots, table
 
 
 def chosen(image, ballots):
@@ -17,6 +19,7 @@ STYLES = {
     "other cells": lambda: [Ballot(table(10)), Ballot(table(8, x=100, y=120))],
     "fewer rows": lambda: [Ballot(table(10)), Ballot(table(11)), Ballot(table(14))],
     "fewer rows and no marks": lambda: [Ballot(table(10, [])), Ballot(table(14, []))],
+    "fewer rows, with blanks": lambda: [Ballot(table(rows, []), blank_dpi=DPI) for rows in (10, 11, 16)],
     "one more mark": lambda: [Ballot(table(10)), Ballot(table(10, [*CORNERS, [60, 10, 6, 6]]))],
     "other names": lambda: [
         Ballot(table(6, [], names=[f"{name} {letter}" for letter in "ABCDEF"]), blank_dpi=DPI)
@@ -67,6 +70,20 @@ def test_a_table_with_no_marks_that_lay_off_centre_on_the_scanner_is_not_read_a_
     ballot = with_heading_row(12, [], y=60, height=9)
     image = ballot.scan(shift=(0, shift), margin=margin, backing=20 if cut else 235)
     assert ballot.outcome(image[: len(image) - round(cut * ballot.paper.per_mm)]) in {"read", "AMBIGUOUS"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("marks", [1, 2])
+@pytest.mark.parametrize("name", ["ward", "ovals"])
+def test_lone_targets_on_a_steep_photo_are_never_misplaced(name, marks, seed):
+    ballot = with_first_marks(name, marks)
+    image = ballot.scan(seed, perspective=0.25, bend=2, skew=seed, margin=28, desk=True, backing=140)
+    assert ballot.outcome(image) in {"read", "NOT_FOUND", "LINES_DO_NOT_FIT", "AMBIGUOUS"}
+
+
+@cache
+def with_first_marks(name, count):
+    return Ballot(name, reference_marks=form(name).source["pages"][0]["reference_marks"][:count])
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -120,10 +120,8 @@ def ruled(style):
 @pytest.mark.parametrize("marks", [4, 1])
 @pytest.mark.parametrize("style", ["dotted", "dashed", "thick", "double"])
 def test_rules_of_any_style(style, marks):
-    ballot = Ballot(*ruled(style), reference_marks=CORNERS) if marks == 4 else None
-    if not ballot:
-        source, paper = ruled(style)
-        ballot = Ballot(source, overprinted(paper, CORNERS[1:], 255), reference_marks=CORNERS[:1])
+    source, paper = ruled(style)
+    ballot = Ballot(source, overprinted(paper, CORNERS[marks:], 255), reference_marks=CORNERS[:marks])
     assert ballot.outcome(ballot.scan(skew=1.5, turns=2)) == "read"
 
 
@@ -140,7 +138,7 @@ def test_more_edges_than_opencv_resamples_at_once():
         {
             "names": list(map(str, range(60))),
             "step": [0, 6],
-            "cells": {str(at): [60 + 8 * at, 30, 8, 6] for at in range(40)} | {},
+            "cells": {str(at): [60 + 8 * at, 30, 8, 6] for at in range(40)},
         }
     ]
     source["contests"][0] |= {"approves": "0"}
