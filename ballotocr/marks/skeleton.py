@@ -81,7 +81,7 @@ def skeletons(tiles: np.ndarray) -> Skeletons:
     euler, ends = np.bincount(owner, _EULER.take(codes), count), np.bincount(owner, _IS_END.take(codes), count)
     labels, piece_of = cv2.connectedComponents(lines)
     owner_of_piece = np.zeros(labels, np.intp)
-    owner_of_piece.put(piece_of.take(places), owner)
+    owner_of_piece[piece_of.take(places).astype(np.intp)] = owner
     pieces = np.bincount(owner_of_piece[1:], minlength=count)
 
     centre = points.sum(axis=1, keepdims=True) / POINTS

@@ -13,6 +13,7 @@ FINE = 2  # marks are drawn at this many times the crop's resolution, as a scann
 SIZES = (14, 64)  # crop pixels along a mark's longer side
 PENS = (0.9, 4.6)  # crop pixels across a stroke
 WIDEST_PEN = 0.17  # of the mark's size: people draw larger with a felt pen
+HOOKED_DASHES = 0.15
 MARGIN = 6  # crop pixels
 MIRRORED = {"slash": "backslash", "backslash": "slash", "dash": "dash", "circle": "circle", "cross": "cross"}
 """What each shape becomes in a mirror. These also stay what they are when upside down."""
@@ -24,6 +25,8 @@ def render(mark: list[np.ndarray] | np.ndarray, shape: str, rng: Rng, mirror: bo
     pen = min(_between(rng, *PENS), WIDEST_PEN * size)
     hand = _hand(shape, rng) * [-1 if mirror else 1, 1]
     fine = _redraw(mark, hand, size, pen, rng) if isinstance(mark, np.ndarray) else _draw(mark, hand, size, pen, rng)
+    if shape == "dash" and rng.random() < HOOKED_DASHES:
+        _hook(fine, size, pen, rng)
     crop = _scan(fine, pen, rng)
     spoiled = _spoil(crop.copy(), shape, rng)
     return tight(spoiled if spoiled.any() else crop)
@@ -83,6 +86,15 @@ def _with_pen(fine: np.ndarray, pen: float) -> np.ndarray:
         return cv2.dilate(fine, np.ones((3, 3), np.uint8))
     peeled = min((width - pen) / 2, 0.25 * width)
     return (255 * (depth - peeled).clip(0, 1)).astype(np.uint8) if peeled > 0.5 else fine
+
+
+def _hook(fine: np.ndarray, size: float, pen: float, rng: Rng) -> None:
+    """A pen that lands heavily gives a dash a barb, which must not make it a sure tick."""
+    left = cv2.boundingRect(fine)[0] + round(pen)
+    row = int(fine[:, left].argmax() + pen)
+    above, below = (FINE * size * rng.uniform((0.05, 0), (0.25, 0.12))).astype(int).tolist()
+    lean = int(above * rng.uniform(-0.5, 0.3))
+    cv2.line(fine, (left + lean, row - above), (left, row + below), 255, max(1, round(pen * FINE - 1)))
 
 
 @cache

@@ -26,6 +26,7 @@ UNTIDY = {
     "cross in one stroke": ("cross", [[(1, 0), (0, 1), (0, 0), (1, 1)]]),
     "cross of a wide cell": ("cross", [[(0, 0.2), (1, 0.75)], [(0, 0.75), (1, 0.2)]]),
     "cross with a gap at a rule": ("cross", [[(0, 0), (0.15, 0.15)], [(0.25, 0.25), (1, 1)], SLASH]),
+    "barbed dash": ("dash", [[(0, 0.4), (0, 0.58)], DASH]),
     "open circle": ("circle", [arc(0.9)]),
     "overshot circle": ("circle", [arc(), arc(0.25, 0.44)]),
 }
