@@ -34,18 +34,19 @@ class ZoneInk(NamedTuple):
     obscured: list[int]  # the cells where a streak may hide a mark, or pass for one
 
 
-def zones_of(side: Side) -> list[CellZone]:
+def extractors_of(side: Side, beside: bool) -> list["Extractor"]:
+    """For zones that hold the cells and, if asked, the areas `beside` them."""
     if not side.edges:
         return []
-    areas = [grown(cell.rect, OVERSHOOT_MM) for cell in side.cells]
-    if not side.blank:  # with a blank, the survey looks outside the cells
-        beside = {(lane.contest, lane.option): lane.beside for lane in side.lanes}
-        areas = [
-            bounds([area, beside[cell.contest.id, cell.option.name], cell.option.write_in or area])
-            for area, cell in zip(areas, side.cells, strict=True)
-        ]
+    lanes = {(lane.contest, lane.option): lane.beside for lane in side.lanes}
+    areas = []
+    for cell in side.cells:
+        # With a blank, the survey looks outside the cells.
+        extra = [cell.option.write_in] if cell.option.write_in and not side.blank else []
+        extra += [lanes[cell.contest.id, cell.option.name]] if beside else []
+        areas.append(bounds([grown(cell.rect, OVERSHOOT_MM), *extra]))
     return [
-        CellZone(bounds(areas[index] for index in group), side.scale, side.edges, side.cells, group)
+        Extractor(side, CellZone(bounds(areas[index] for index in group), side.scale, side.edges, side.cells, group))
         for group in clusters(areas)
     ]
 

@@ -12,7 +12,7 @@ from ballotocr.ink.mark import PEN_DARKNESS
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
 from ballotocr.ink.streak_shade import darkness_of
-from ballotocr.ink.streaks import StreakFinder
+from ballotocr.ink.streaks import Streak, StreakFinder
 from ballotocr.ink.strikes import struck_through
 from ballotocr.layout.model import Rect
 from ballotocr.locate.pixels import above, at_most, box, scaled
@@ -36,7 +36,6 @@ CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's 
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules or around cells, it is a rule or a mark's edge
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
 PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
-BACKING_SHARE = 0.8  # and what lies mostly there needs no search for streaks
 TONER_MARGIN = 1.5  # on a faint sheet, the best printed patches are this much darker than most
 
 
@@ -71,7 +70,9 @@ class AgainstBlank:
         self._in_cells = survey.mask(grown(cell.rect, 0.5) for cell in side.cells)
         self._near_cells = survey.mask(grown(cell.rect, OVERSHOOT_MM) for cell in side.cells)
         self._near_rules = cv2.dilate(survey.rules, box(5))
-        self._near_edge = 255 - survey.mask([grown(Rect(0, 0, *side.page.size), -PAGE_EDGE_MM)])
+        page = Rect(0, 0, *side.page.size)
+        self._heeded = survey.heeded & survey.mask([grown(page, 1 - PAGE_EDGE_MM)])
+        self._near_edge = 255 - survey.mask([grown(page, -PAGE_EDGE_MM)])
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
 
     def find(self, comparison: Comparison, finder: StreakFinder) -> list[OutsideInk]:
@@ -89,14 +90,26 @@ class AgainstBlank:
 
     def _without_streaks(self, comparison: Comparison, finder: StreakFinder) -> Blots:
         survey, dark = self._survey, comparison.shade.dark
-        blots = self._new_ink(comparison, survey.rules)
+        gain, blank = comparison.wording.gain, comparison.wording.blank
+        darkest = max(gain, min(TONER_MARGIN * gain, 1))
+        # The blank is softened, so its thin strokes need more margin than usual.
+        printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * darkest)
+        struck = cv2.min(struck_through(comparison, darkest), above(printed, comparison.shade.floor))
+
+        def new_ink(streaks: list[Streak]) -> Blots:
+            lines = survey.rules
+            if streaks:
+                lines = cv2.max(lines, cv2.dilate(above(darkness_of(streaks, survey, dark), STREAK_DARKNESS), box(2)))
+            strokes = at_most(cv2.subtract(struck, cv2.dilate(lines, box(3))), PEN_DARKNESS + 1)
+            ink = cv2.max(lift(comparison.shade, cv2.max(printed, lines), survey), strokes)
+            return Blots.of(cv2.min(ink, self._heeded))
+
+        known = finder.known(survey)
+        blots = new_ink(known)
         lengths = blots.extents / survey.scale
         suspects = np.flatnonzero((self._is_free(blots) & (lengths > STROKE_MM)) | (lengths > STREAK_MM))
-        suspects = suspects[blots.share_on(self._near_edge)[suspects] < BACKING_SHARE]
-        if not (streaks := finder.among(blots, suspects, survey, dark)):
-            return blots
-        lines = above(darkness_of(streaks, survey, dark), STREAK_DARKNESS)
-        return self._new_ink(comparison, cv2.max(survey.rules, cv2.dilate(lines, box(2))))
+        streaks = finder.among(blots, suspects, survey, dark)
+        return new_ink(streaks) if len(streaks) > len(known) else blots
 
     def _meaningful(self, blots: Blots, free: np.ndarray) -> list[int]:
         """The free blots that are not dust, a smudge, a picture printed darker, or an official's stamp."""
@@ -116,14 +129,3 @@ class AgainstBlank:
     def _is_free(self, blots: Blots) -> np.ndarray:
         on_rule = blots.share_on(self._near_rules) > RULE_SHARE
         return (blots.share_on(self._in_cells) < CELL_SHARE) & ~on_rule & (blots.peaks > PEN_DARKNESS)
-
-    def _new_ink(self, comparison: Comparison, lines: np.ndarray) -> Blots:
-        """`lines` masks the rules and streaks."""
-        gain, blank = comparison.wording.gain, comparison.wording.blank
-        darkest = max(gain, min(TONER_MARGIN * gain, 1))
-        # The blank is softened, so its thin strokes need more margin than usual.
-        printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * darkest)
-        struck = cv2.min(struck_through(comparison, darkest), above(printed, comparison.shade.floor))
-        printed, struck = cv2.max(printed, lines), cv2.subtract(struck, cv2.dilate(lines, box(3)))
-        ink = lift(comparison.shade, printed, self._survey)
-        return Blots.of(cv2.min(cv2.max(ink, at_most(struck, PEN_DARKNESS + 1)), self._survey.heeded))

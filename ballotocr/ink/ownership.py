@@ -51,9 +51,17 @@ def _pieces(blots: Blots, zone: CellZone) -> tuple[np.ndarray, np.ndarray, np.nd
     places = blots.ys * zone.shape[1] + blots.xs
     cells = zone.cell_at.take(places)
     inside = np.flatnonzero(cells < len(zone.cells))
-    keys, pieces = np.unique(blots.labels.take(inside) * len(zone.cells) + cells.take(inside), return_inverse=True)
-    sizes, depths = np.bincount(pieces), np.zeros(len(keys), np.float32)
-    np.maximum.at(depths, pieces, zone.depth.take(places.take(inside)))
-    order = sizes.argsort(kind="stable")
-    blot, cell = np.divmod(keys[order], len(zone.cells))
-    return blot, cell, sizes[order], depths[order]
+    labels, cells = blots.labels.take(inside), cells.take(inside).astype(np.intp)
+    # Each blot gets a number for every cell from its first to its last, which keeps the numbers few on a large table.
+    first, last = np.full(blots.count, len(zone.cells)), np.full(blots.count, -1)
+    np.minimum.at(first, labels, cells)
+    np.maximum.at(last, labels, cells)
+    spans = np.maximum(last + 1 - first, 0)
+    offsets = spans.cumsum() - spans - first
+    numbers = offsets.take(labels) + cells
+    sizes = np.bincount(numbers)
+    depths = np.zeros(len(sizes), np.float32)
+    np.maximum.at(depths, numbers, zone.depth.take(places.take(inside)))
+    pieces = sizes.argsort(kind="stable")[len(sizes) - np.count_nonzero(sizes) :]
+    blot = np.arange(blots.count).repeat(spans)[pieces]
+    return blot, pieces - offsets[blot], sizes[pieces], depths[pieces]

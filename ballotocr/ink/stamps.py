@@ -45,11 +45,14 @@ def _circle_through(places: np.ndarray) -> tuple[complex, float]:
 
 
 def _in_numbers(boxes: np.ndarray) -> np.ndarray:
-    """Blots in a level run of equal height. Digits that have run together count by their length."""
+    """Blots in a level run of equal height. Some digits may have run together, but words have no narrow ones."""
     digits = np.flatnonzero((boxes[3] > DIGIT_MM[0]) & (boxes[3] < DIGIT_MM[1]))
     left, top, width, height = boxes[:, digits]
     aligned = (abs(top - top[:, None]) < ALIGNED_MM) & (abs(height - height[:, None]) < ALIGNED_MM)
     near = aligned & (abs(left - left[:, None]) < 1.3 * LEAST_DIGITS * height)
     found = np.zeros(boxes.shape[1], bool)
-    found[digits] = (near.sum(axis=1) > 1) & (near @ np.maximum(width / height, 1) >= LEAST_DIGITS)
+    narrow = width < height
+    found[digits] = ((near & narrow).sum(axis=1) >= LEAST_DIGITS / 2) & (
+        near @ np.maximum(width / height, 1) >= LEAST_DIGITS
+    )
     return found

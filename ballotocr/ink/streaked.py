@@ -27,8 +27,8 @@ def may_hold_streaks(ownership: Ownership, shade: Shade) -> np.ndarray:
         return np.empty(0, np.intp)
     sides = sides[ownership.cells] * (ownership.depths > LEAST_DEPTH)
     inside = (zone.sizes[ownership.cells] - OUTLINES_MM) * zone.scale
-    filled = blots.areas >= FILLED_SHARE * inside.prod(axis=1)
-    spanning = (blots.boxes[2:].T > inside).any(axis=1) & ~filled
+    filled = blots.areas >= inside.prod(axis=1) * FILLED_SHARE
+    spanning = (inside < blots.boxes[2:].T).any(axis=1) & ~filled
     spanning |= blots.extents > 2 * inside.max(axis=1)
     return np.flatnonzero(((sides >= 2) & spanning) | ((sides >= 1) & straight_and_thin(blots, zone.scale)))
 

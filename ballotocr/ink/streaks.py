@@ -49,7 +49,7 @@ class StreakFinder:
         """The streaks through any of these blots, and those already known. `dark` is the zone with its print."""
         if not len(suspects):
             return []
-        streaks = [self._on_zone(streak, zone) for streak in self.found]
+        streaks = self.known(zone)
         for label in suspects[np.argsort(-blots.extents[suspects])]:
             points = blots.points(label, zone)
             for known in streaks:
@@ -64,6 +64,9 @@ class StreakFinder:
                 stretch = line.centre + np.outer((-1, 1), line.direction) * guess.length
                 points = _clear_of(points, streaks[-1].course if streak else stretch)
         return streaks
+
+    def known(self, zone: Zone) -> list[Streak]:
+        return [self._on_zone(streak, zone) for streak in self.found]
 
     def _on_zone(self, streak: Streak, zone: Zone) -> Streak:
         return streak._replace(course=streak.course - zone.moves(streak.course, self.offsets))

@@ -19,6 +19,8 @@ def struck_through(comparison: Comparison, gain: float) -> np.ndarray:
     seen, expected = cv2.blur(dark, BLUR), cv2.blur(blank, BLUR)
     usual = scaled(cv2.dilate(expected, box(3)), max(MARGIN * gain, _uneven_gain(seen, expected)))
     darker = above(cv2.subtract(seen, usual), LEAST_EXCESS)
+    if cv2.countNonZero(darker) < RUN:
+        return np.zeros_like(darker)
     level, upright = (
         cv2.morphologyEx(cv2.dilate(dark, across), cv2.MORPH_OPEN, along)
         for along, across in ((box(RUN, 1), box(1, WAVER)), (box(1, RUN), box(WAVER, 1)))

@@ -6,6 +6,7 @@ from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.fill import fill_chances
 from ballotocr.ink.habit import weigh_by_habit
 from ballotocr.ink.mark import Mark, marks_of, name_shapes
+from ballotocr.ink.silhouette import silhouette
 from ballotocr.ink.tangles import Tangle, tangles_of
 from ballotocr.layout.model import Cell
 from ballotocr.marks.model import Model
@@ -28,6 +29,7 @@ class Verdicts:
     def __init__(self, inks: Sequence[ZoneInk], model: Model, others: Sequence[Mark] = ()) -> None:
         """`others` are named along with the cells' marks."""
         self.doubts: dict[int, str] = {}
+        self._fills: dict[int, Mark] = {}
         self.marks = {
             ink.zone.indices[cell]: mark for ink in inks for cell, mark in marks_of(ink.cells.blots, ink.zone).items()
         }
@@ -60,7 +62,7 @@ class Verdicts:
             readings[index] = CellReading(
                 tuple(mark.chances.tolist()),
                 "structure" if mark.by_structure else "nmf",
-                mark.handwriting(cells[index].rect.centre),
+                self._fills.get(index, mark).handwriting(cells[index].rect.centre),
                 self.doubts.get(index, ""),
             )
         return tuple(readings)
@@ -89,6 +91,8 @@ class Verdicts:
             if mark := self.marks.get(index):
                 if ink.zone.fillable[cell]:
                     mark.chances = fill_chances(mark, cell, ink.zone, ink.dark)
+                    if READINGS[mark.chances.argmax()] == "filled":
+                        self._fills[index] = silhouette(mark, ink.zone.cells[cell].rect, ink.dark)
                 if doubt := self._doubt(mark, cell, ink):
                     self.doubts.setdefault(index, doubt)
 

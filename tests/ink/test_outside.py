@@ -69,3 +69,8 @@ def test_a_struck_name_shows_on_a_1_bit_scan(with_blank):
     left, right, y = name_box(with_blank, 1)
     struck = with_blank.paper.drawn([[(left, y + 0.5), (right, y - 0.2)]])
     assert with_blank.outside(struck, mode="bitonal") == [("stray", "Bruno Haddad")]
+
+
+def test_words_written_on_an_options_row_are_not_a_number(with_blank):
+    words = [[(start + step, 57.5 + 1.8 * (-1) ** step) for step in range(9)] for start in (55, 66, 77)]
+    assert with_blank.outside(with_blank.paper.drawn(words)) == [("stray", "Esi Silva")]

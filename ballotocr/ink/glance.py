@@ -1,0 +1,40 @@
+"""A quick look beside the cells. On most sheets nothing is there, and those areas need not be read."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from ballotocr.locate.lanes import BESIDE_MM, Lane
+from ballotocr.locate.pixels import box, scaled
+from ballotocr.locate.placement import Placement, mesh, sample
+
+ALONG, ACROSS = 32, 14  # samples of each strip; along it they are half a millimetre apart, so no stroke slips through
+ROWS_AT_ONCE = 7  # OpenCV is quick on long rows, up to a limit on their length
+INSET_MM = 1.0  # from the lane's own rules
+INK_SHARE = 0.1  # of the paper's light
+LEAST_MM = 2.2  # across a lane: less than the smallest mark that would be reported
+
+
+class Glance:
+    def __init__(self, lanes: Sequence[Lane]) -> None:
+        strips, steps = [], []
+        for _, _, cells, axis, beside in lanes:
+            start, width = beside[1 - axis], beside[3 - axis]
+            across = np.linspace(start + INSET_MM, start + width - INSET_MM, ACROSS)
+            along = np.linspace(INSET_MM, BESIDE_MM, ALONG)
+            for points in (mesh(cells[axis] - along, across), mesh(cells[axis] + cells[2 + axis] + along, across)):
+                strips.append(points[..., ::-1] if axis else points)
+                steps.append(across[1] - across[0])
+        self._points = np.stack(strips, axis=1).reshape(-1, 2 * ALONG * ROWS_AT_ONCE, 2) if strips else None
+        self._steps = np.array(steps)
+
+    def sees_ink(self, grey: np.ndarray, placement: Placement) -> bool:
+        if self._points is None:
+            return False
+        strips = sample(grey, placement.pixels(self._points)).reshape(ACROSS, -1)
+        # A rule that crosses the strip is in every row, so it stays in the lightest.
+        bare = scaled(cv2.erode(cv2.reduce(strips, 0, cv2.REDUCE_MAX), box(3, 1)), 1 - INK_SHARE)
+        inked = np.flatnonzero(strips < bare) // ALONG
+        rows = np.bincount(np.unique(inked) % len(self._steps), minlength=len(self._steps))
+        return bool((rows * self._steps >= LEAST_MM).any())
