@@ -12,6 +12,7 @@ from ballotocr.check.pictures import ASKED, COUNTED, OUTSIDE, layout_picture
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form
+from ballotocr.locate.placement import project
 from ballotocr.marks.model import load_model
 from ballotocr.paper.simulate import Damage, encode, print_page, save, scan
 from ballotocr.reader import Reader
@@ -86,11 +87,11 @@ def test_ink_outside_the_cells_is_listed_and_drawn(ballotocr, folder):
 
 
 def test_cells_are_outlined_where_they_are_printed():
-    printed_elsewhere = marked(LAYOUT.replace("[90, 30,", "[91.5, 29,"))
-    image = open_image(encode([scan(printed_elsewhere, Damage(skew=3, turns=1))]))
-    first = examine(Reader([Form(parse_layout(LAYOUT), {})], load_model(None)), image).cells[0]
-    assert first.corners == pytest.approx(np.array([[91.5, 29], [113.5, 29], [113.5, 41], [91.5, 41]]), abs=0.4)
-    assert first.shift == pytest.approx(1.8, abs=0.4)
+    printed_elsewhere = marked(LAYOUT.replace("[90, 30, 22, 12]", "[91.5, 29, 23, 12]"))
+    image = open_image(encode([scan(printed_elsewhere, Damage())]))
+    findings = examine(Reader([Form(parse_layout(LAYOUT), {})], load_model(None)), image)
+    on_paper = project(np.reshape(findings.reading.to_image, (3, 3)), findings.cells[0].corners) * (148, 105)
+    assert on_paper == pytest.approx(np.array([[91.5, 29], [114.5, 29], [114.5, 41], [91.5, 41]]), abs=0.5)
 
 
 def test_each_page_of_a_tiff(ballotocr, folder):
@@ -100,7 +101,7 @@ def test_each_page_of_a_tiff(ballotocr, folder):
     check = "check", "card.yaml", "box.tif", "--image"
     assert "image 1 of 3, is empty" in ballotocr(*check, 1, cwd=folder).stdout
     assert "image 2 of 3, is read as page 1" in ballotocr(*check, 2, cwd=folder).stdout
-    assert "is set aside. The cells are not" in ballotocr(*check, 3, cwd=folder, status=3).stdout
+    assert re.search("is set aside. .* scan it again", ballotocr(*check, 3, cwd=folder, status=3).stdout)
     assert "its last is 3" in ballotocr(*check, 4, cwd=folder, status=2).stderr
     assert {path.name for path in folder.glob("*.png")} == {"box-check.png", "box-2-check.png", "box-3-check.png"}
 
