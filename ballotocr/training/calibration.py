@@ -39,6 +39,7 @@ class Budget(NamedTuple):
 
 STRUCTURE_BUDGET = Budget(wrong=1 / 10_000, odd_counted=0.003, least_threshold=0.998)
 NMF_BUDGET = Budget(wrong=1 / 3_000, odd_counted=0.014, least_threshold=0.97)
+ROUNDING = 1e-9  # keeps chances that tied just below a threshold from rounding up to it when rescaled
 
 
 def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.ndarray) -> Stage:
@@ -79,4 +80,4 @@ def capped(stage: Stage, threshold: float, highest: float) -> tuple[Stage, float
     """
     if threshold <= highest:
         return stage, threshold
-    return replace(stage, doubt=1 - (1 - stage.doubt) * highest / threshold), highest
+    return replace(stage, doubt=1 - (1 - stage.doubt) * highest / (threshold + ROUNDING)), highest

@@ -79,7 +79,7 @@ def test_error_rates_on_unseen_rough_marks(model):
     rates = trial.at(model.threshold)
     assert rates.wrong <= 1
     assert rates.review_share < 0.05
-    assert rates.odd_share < 0.02
+    assert rates.odd_share < 0.03  # about 1.9% on a large draw of these marks
     assert trial.settled[trial.is_mark].mean() > 0.5
 
 

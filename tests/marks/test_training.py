@@ -9,7 +9,7 @@ from ballotocr.marks.tiles import NAMES
 from ballotocr.methods import CLASSIFIERS, METHODS
 from ballotocr.methods.perceptron import Perceptron, softmax
 from ballotocr.training.calibration import WEIGHTS, calibrate
-from ballotocr.training.corpus import MIX
+from ballotocr.training.corpus import MIX, corpus_of, draw
 from ballotocr.training.trainer import Recipe, draw_corpora, train, train_structure
 from ballotocr.training.trial import Trial
 from tests.marks.shapes import PLAIN
@@ -52,7 +52,7 @@ def test_evaluate_compares_a_pairing_with_the_embedded_model(ballotocr):
 
 
 def test_a_weak_model_reviews_more_and_does_not_miscount_more():
-    corpora = draw_corpora([], 9000, seed=3)
+    corpora = draw_corpora([], 9000, seed=3, test=corpus_of(draw([], 6000, np.random.default_rng(4)), 6000))
     structure = train_structure(corpora)
     rates = []
     for recipe in Recipe(rank=32), Recipe("nnmf", "crc", rank=6):
@@ -62,7 +62,8 @@ def test_a_weak_model_reviews_more_and_does_not_miscount_more():
         rates.append(trial.at(model.threshold))
     strong, weak = rates
     assert weak.reviewed > 2 * strong.reviewed
-    assert weak.wrong <= 2 and weak.odd_share < 0.03
+    assert weak.wrong < weak.marks / 800
+    assert weak.odd_share < 0.03
 
 
 def test_calibration_recovers_true_chances_from_overconfident_scores():
