@@ -1,4 +1,4 @@
-"""A mark beside its cell, on a page with no blank. The print is unknown, so only a lone, clear shape is believed."""
+"""A mark beside its cell, on a page with no blank. The print is unknown, so only a lone shape is believed."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side
 from ballotocr.locate.zones import contains, grown
 from ballotocr.reading import OutsideInk
+from ballotocr.shapes import READINGS
 
-SIZES_MM = (3.4, 25.0)  # of a mark, each way; the letters of a name are smaller
+LEAST_WIDTH_MM, LENGTHS_MM = 2.0, (3.9, 25.0)  # of a mark; the letters of a name are shorter
+LEAST_CHANCE = 0.7  # it only asks a person to look, so the model need not be sure
 CIRCLE_MM = 5.5  # a smaller ring may be a printed nought
 ALONE_MM = 1.2  # the strokes of a printed character, and the letters of a word, are closer than this
 PAGE_EDGE_MM = 4.0
@@ -40,7 +42,8 @@ class BesideCells:
             self._written += written
             free = free & (blots.peaks > PEN_DARKNESS)
             sizes = blots.boxes[2:] / ink.zone.scale
-            sized = free & (sizes.min(axis=0) > SIZES_MM[0]) & (sizes.max(axis=0) < SIZES_MM[1])
+            widths, lengths = np.sort(sizes, axis=0)
+            sized = free & (widths > LEAST_WIDTH_MM) & (lengths > LENGTHS_MM[0]) & (lengths < LENGTHS_MM[1])
             if sized.any():
                 self._consider(ink, np.flatnonzero(sized), free)
 
@@ -49,12 +52,7 @@ class BesideCells:
         return [suspect.mark for suspect in self._suspects]
 
     def findings(self) -> list[OutsideInk]:
-        shapes = [
-            suspect
-            for suspect in self._suspects
-            if suspect.mark.kind in ("tick", "cross")
-            or (suspect.mark.kind == "circle" and suspect.mark.extent > CIRCLE_MM)
-        ]
+        shapes = [suspect for suspect in self._suspects if _is_a_vote(suspect.mark)]
         return self._written + [
             OutsideInk("stray", suspect.lane.contest, suspect.lane.option, suspect.area)
             for suspect in shapes
@@ -89,3 +87,8 @@ class BesideCells:
         ]
         printed = [any(contains(other.beside, centre) for centre in level) for other in others]
         return sum(printed) > PRINTED_SHARE * len(printed)
+
+
+def _is_a_vote(mark: Mark) -> bool:
+    shapes = ("tick", "cross", "circle") if mark.extent > CIRCLE_MM else ("tick", "cross")
+    return bool(sum(mark.chances[READINGS.index(shape)] for shape in shapes) > LEAST_CHANCE)

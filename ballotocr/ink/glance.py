@@ -9,11 +9,11 @@ from ballotocr.locate.lanes import BESIDE_MM, Lane
 from ballotocr.locate.pixels import box, scaled
 from ballotocr.locate.placement import Placement, mesh, sample
 
-ALONG, ACROSS = 32, 14  # samples of each strip; along it they are half a millimetre apart, so no stroke slips through
-ROWS_AT_ONCE = 7  # OpenCV is quick on long rows, up to a limit on their length
+ALONG, ACROSS = 24, 10  # samples of each strip: close enough along it that a slanting stroke shows in most rows
+ROWS_AT_ONCE = 10  # OpenCV is quick on long rows, up to a limit on their length
 INSET_MM = 1.0  # from the lane's own rules
 INK_SHARE = 0.1  # of the paper's light
-LEAST_MM = 2.2  # across a lane: less than the smallest mark that would be reported
+LEAST_MM = 2.0  # across a lane: less than the smallest mark that would be reported
 
 
 class Glance:
@@ -35,6 +35,6 @@ class Glance:
         strips = sample(grey, placement.pixels(self._points)).reshape(ACROSS, -1)
         # A rule that crosses the strip is in every row, so it stays in the lightest.
         bare = scaled(cv2.erode(cv2.reduce(strips, 0, cv2.REDUCE_MAX), box(3, 1)), 1 - INK_SHARE)
-        inked = np.flatnonzero(strips < bare) // ALONG
-        rows = np.bincount(np.unique(inked) % len(self._steps), minlength=len(self._steps))
-        return bool((rows * self._steps >= LEAST_MM).any())
+        inked = np.zeros((ACROSS, len(self._steps)), bool)
+        inked.put(np.flatnonzero(strips < bare) // ALONG, True)
+        return bool((inked.sum(axis=0) * self._steps >= LEAST_MM).any())

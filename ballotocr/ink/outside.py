@@ -24,7 +24,7 @@ from ballotocr.reading import OutsideInk
 
 STREAK_DARKNESS = 15  # of 255: nothing under this much of a streak is believed
 LETTER_MM = 2.5  # the least that is writing rather than dust
-MARK_MM, STROKE_MM = 3.2, 8.0  # a stray mark is this large both ways, or this long
+MARK_MM, STROKE_MM = (2.0, 3.8), 8.0  # a stray mark is this wide and long, or else this long
 STROKE_WIDTH_MM = 2.8  # on average, blur included
 STREAK_MM = 50.0  # a blot this long may be a streak even if it runs through cells
 PENNED_SHARE = 0.3  # of a blot that is no mere stroke must be off the print
@@ -118,11 +118,11 @@ class AgainstBlank:
         stroke = (lengths > STROKE_MM) & (blots.areas < STROKE_WIDTH_MM * lengths * survey.scale**2)
         stroke &= blots.share_on(self._near_cells) < RULE_SHARE
         penned = blots.total(blots.values > PEN_DARKNESS + 1) > PENNED_SHARE * blots.areas
-        if not (strays := free & (stroke | (penned & (widths > MARK_MM)))).any():
+        if not (strays := free & (stroke | (penned & (widths > MARK_MM[0]) & (lengths > MARK_MM[1])))).any():
             return []
-        strays &= ~stamped(blots, survey)
-        solid = strays & (lengths < STROKE_MM) & (blots.areas > SMUDGE_SHARE * blots.boxes[2:].prod(axis=0))
-        if len(smudges := np.flatnonzero(solid)):
+        strays &= ~stamped(blots, survey, blots.share_on(self._near_rules) > 0)
+        solid = blots.areas > SMUDGE_SHARE * blots.boxes[2:].prod(axis=0)
+        if len(smudges := np.flatnonzero(strays & (lengths < STROKE_MM) & (solid | (widths < LETTER_MM)))):
             strays[smudges] = self._model.read(blots.crops(smudges))[0][:, DRAWN].sum(axis=1) > SMUDGE_CHANCE
         return np.flatnonzero(strays).tolist()
 

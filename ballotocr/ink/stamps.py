@@ -12,16 +12,13 @@ LEAST_ARC_MM = 12.0
 OUTSIDE_SHARE = 0.1  # of a blot's pixels may lie beyond the rim
 DIGIT_MM = (1.5, 7.0)  # tall
 ALIGNED_MM = 0.5  # between the tops, and between the feet, of a number's digits
-LEAST_DIGITS = 4
+LEAST_DIGITS, NUMBER_HEIGHTS = 4, 5.0  # so many digits, within so many times their height
 
 
-def stamped(blots: Blots, zone: Zone) -> np.ndarray:
-    """Which blots are part of either."""
-    return (
-        _in_round_seals(blots, zone)
-        | _in_numbers(blots.boxes / zone.scale)
-        | _in_numbers(blots.boxes[[1, 0, 3, 2]] / zone.scale)
-    )
+def stamped(blots: Blots, zone: Zone, cut: np.ndarray) -> np.ndarray:
+    """Which blots are part of either. Those `cut` by a rule have not their own height."""
+    boxes = blots.boxes / zone.scale
+    return _in_round_seals(blots, zone) | _in_numbers(boxes, cut) | _in_numbers(boxes[[1, 0, 3, 2]], cut)
 
 
 def _in_round_seals(blots: Blots, zone: Zone) -> np.ndarray:
@@ -44,15 +41,12 @@ def _circle_through(places: np.ndarray) -> tuple[complex, float]:
     return complex(x, y), float(abs(rest + x * x + y * y) ** 0.5)
 
 
-def _in_numbers(boxes: np.ndarray) -> np.ndarray:
-    """Blots in a level run of equal height. Some digits may have run together, but words have no narrow ones."""
-    digits = np.flatnonzero((boxes[3] > DIGIT_MM[0]) & (boxes[3] < DIGIT_MM[1]))
+def _in_numbers(boxes: np.ndarray, cut: np.ndarray) -> np.ndarray:
+    """Blots in a level run of equal height. Digits that have run together count by their length, unless cut."""
+    digits = np.flatnonzero((boxes[3] > DIGIT_MM[0]) & (boxes[3] < DIGIT_MM[1]) & ~(cut & (boxes[2] > boxes[3])))
     left, top, width, height = boxes[:, digits]
     aligned = (abs(top - top[:, None]) < ALIGNED_MM) & (abs(height - height[:, None]) < ALIGNED_MM)
-    near = aligned & (abs(left - left[:, None]) < 1.3 * LEAST_DIGITS * height)
+    near = aligned & (abs(left - left[:, None]) < NUMBER_HEIGHTS * height)
     found = np.zeros(boxes.shape[1], bool)
-    narrow = width < height
-    found[digits] = ((near & narrow).sum(axis=1) >= LEAST_DIGITS / 2) & (
-        near @ np.maximum(width / height, 1) >= LEAST_DIGITS
-    )
+    found[digits] = (near.sum(axis=1) > 1) & (near @ np.maximum(width / height, 1) >= LEAST_DIGITS)
     return found
