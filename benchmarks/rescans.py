@@ -8,6 +8,7 @@ votes alike, with five marks or with one. The count is filled up with sheets put
 sheet's aim, other marks' shapes. They repeat shapes more often than real voters would.
 """
 
+import io
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,12 +21,15 @@ import click
 import cv2
 import msgspec
 import numpy as np
+from PIL import Image
 
 from ballotocr.count.binding import start
 from ballotocr.count.scans import NewSheet
 from ballotocr.count.store import Count
 from ballotocr.count.twins import find_rescans
+from ballotocr.count.twins_marks import marks_of
 from ballotocr.intake.decode import open_document, open_image
+from ballotocr.intake.page import PageImage
 from ballotocr.layout.load import load_form, parse_layout
 from ballotocr.layout.model import Form
 from ballotocr.marks.model import load_model
@@ -58,7 +62,7 @@ def card(name: str) -> Form:
     return Form(parse_layout(text), {})
 
 
-def read_papers(form: Form, papers: int, seed: int) -> Scans:
+def read_papers(form: Form, papers: int, seed: int, scanners: Sequence[str] = SCANNERS) -> Scans:
     reader, blank, rng = Reader([form], load_model(None)), print_page(form), np.random.default_rng(seed)
     rects = [cell.rect for cell in form.layout.cells(1)]
     scans: Scans = defaultdict(dict)
@@ -68,13 +72,21 @@ def read_papers(form: Form, papers: int, seed: int) -> Scans:
             voter = Voter(Electorate(odd_marks=0), PENS[PEN_NAMES[number % len(PEN_NAMES)]], rng)
             paper, cells = voter.vote(blank, form.layout, 1)
             truth = [mark for _, mark in cells if mark != "blank"]
-        for name, preset in {"first": "office", **{name: name for name in SCANNERS}}.items():
+        for name, preset in {"first": "office", **{name: name for name in scanners}}.items():
             conditions = replace(PRESETS[preset], upside_down=0.5, corners=0)
             pixels = scan(paper, conditions.draw(rects, rng), rng)
             outcome = reader.read(open_image(encode([pixels], conditions.file_format, quality=conditions.quality)))
             if isinstance(outcome, PageReading):
                 scans[name][number] = outcome
     return scans
+
+
+def fed_again(image: PageImage, rng: np.random.Generator) -> PageImage:
+    pixels = (image.rgb if image.has_colour else image.grey)(max(image.size))
+    angle = rng.uniform(-2, 2) + rng.choice([0, 180])
+    turned = Image.fromarray(pixels).rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+    turned.save(file := io.BytesIO(), "JPEG", quality=80)
+    return open_image(file.getvalue())
 
 
 def look_alikes(readings: Sequence[PageReading], seed: int) -> Iterator[PageReading]:
@@ -114,11 +126,16 @@ class Index:
             self.seconds += time.process_time() - began
         return twins
 
-    def found(self, sheets: list[tuple[int, PageReading]]) -> int:
-        """How many of these rescans are held beside the right paper. Leaves the index as it was."""
+    def tried(self, sheets: list[tuple[str, PageReading]]) -> dict[str, str]:
+        """As `add`, but leaves the index as it was."""
         self.count.db.execute("SAVEPOINT trial")
-        twins = self.add((f"again {paper}", reading) for paper, reading in sheets)
+        twins = self.add(iter(sheets))
         self.count.db.execute("ROLLBACK TO trial")
+        return twins
+
+    def found(self, sheets: list[tuple[int, PageReading]]) -> int:
+        """How many of these rescans are held beside the right paper."""
+        twins = self.tried([(f"again {paper}", reading) for paper, reading in sheets])
         return sum(twins.get(f"again {paper}") == f"paper {paper}" for paper, _ in sheets)
 
 
@@ -161,18 +178,31 @@ def simulated(papers: int, sheets: int, seed: int, cards: Sequence[str]) -> None
 @main.command()
 @click.argument("decks", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def real(decks: Path) -> None:
-    """The three real-grid decks in one count, and then each other deck, in which no sheet is a rescan."""
+    """The three real-grid decks in one count, and then each other deck, in which no sheet is a rescan.
+
+    Each image is then skewed, turned and compressed anew, and looked up alone.
+    """
     grids = [decks / f"real-grid-{name}" for name in ("scans", "photos", "retakes")]
     for group in (grids, *([deck] for deck in sorted(decks.iterdir()) if deck not in grids)):
         form = load_form(group[0] / "ballot.yaml")
-        reader, readings = Reader([form], load_model(None)), {}
+        reader, rng = Reader([form], load_model(None)), np.random.default_rng(0)
+        readings, second = {}, {}
         for path in (path for deck in group for path in sorted(deck.glob("images/*"))):
             with closing(open_document(path)) as document:
                 for number in range(1, len(document) + 1):
-                    if isinstance(outcome := reader.read(document.page(number)), PageReading):
-                        readings[f"{path.name}:{number}"] = outcome
-        twins = Index(form).add(iter(readings.items()))
+                    name, image = f"{path.name}:{number}", document.page(number)
+                    if isinstance(outcome := reader.read(image), PageReading):
+                        readings[name] = outcome
+                        if len(marks_of(outcome)) >= MARKS:
+                            second[name] = reader.read(fed_again(image, rng))
+        index = Index(form)
+        twins = index.add(iter(readings.items()))
+        again = {name: outcome for name, outcome in second.items() if isinstance(outcome, PageReading)}
+        found = sum(
+            index.tried([("again", again[name])]).get("again") in (name, twins.get(name, name)) for name in again
+        )
         print(f"{' + '.join(deck.name for deck in group)}: {len(twins)} of {len(readings)} held")
+        print(f"  fed again: {len(second)} with {MARKS} marks or more, {len(again)} read, {found} found")
         for sheet, twin in twins.items():
             print(f"  {sheet} beside {twin}")
 

@@ -183,8 +183,8 @@ def _pairs(sheets: list[Indexed]) -> Iterator[_Pair]:
     start, previous = 0, None
     for sheet in sheets:
         marks = min(len(sheet.marks), twins_keys.KEYED_MARKS)
-        for index in range(marks if marks > 2 else marks - 1):
-            yield _Pair(sheet.ordinal, start + index, start + (index + 1) % marks)
+        for first, second in twins_keys.pairs_among(marks):
+            yield _Pair(sheet.ordinal, start + first, start + second)
         if previous and min(marks, previous) < FEW_MARKS:
             yield _Pair(sheet.ordinal, start - previous, start, spans_sheets=True)
         start, previous = start + marks, marks

@@ -4,13 +4,17 @@ A mark's features are rounded to a coarse grid and hashed. A key is the sum of t
 not matter. Noise may carry a feature over a line of the grid, so a search also tries the nearest other squares.
 """
 
+from functools import cache
+from itertools import combinations
+
 import numpy as np
 
 from ballotocr.count.twins_marks import FEATURES, STEPS
 
 SQUARE = 16 * STEPS  # the grid's pitch: most features then stay in their square, and each tells about a bit
 DOUBTFUL = 2  # features of a mark that are also tried on the other side of their nearest line
-KEYED_MARKS = 9  # of a sheet; each is paired with the next
+KEYED_MARKS = 9  # of a sheet
+KEYED_PAIRS = 10  # every pair among five marks, so that any two sound ones find the twin
 CROSSINGS = (np.arange(2**DOUBTFUL)[:, None] >> np.arange(DOUBTFUL)) & 1
 
 
@@ -41,6 +45,13 @@ def keyed(marks: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     starts = np.repeat(lengths.cumsum() - lengths, lengths)
     order = np.lexsort((mixed(marks["cell"].astype(np.int64) + 1), starts))
     return order[np.arange(len(marks)) - starts < KEYED_MARKS]
+
+
+@cache
+def pairs_among(marks: int) -> list[tuple[int, int]]:
+    """Neighbours in a ring come first, so that every mark has its share."""
+    pairs = combinations(range(marks), 2)
+    return sorted(pairs, key=lambda pair: min(gap := pair[1] - pair[0], marks - gap))[:KEYED_PAIRS]
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:

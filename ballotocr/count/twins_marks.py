@@ -12,7 +12,7 @@ from ballotocr.shapes import READINGS
 # How much each field of Handwriting differs between two scans of one real pen mark (standard deviation).
 SCANNER_NOISE = np.array([0.035, 0.035, 0.02, 0.02, 0.025, 0.03, 0.03, 0.03, 0.025])
 FEATURES = len(SCANNER_NOISE)
-OVAL_DETAIL = 4  # a filled oval is compact, so both voters and scanners vary it that much less
+OVAL_DETAIL = 8  # a filled oval is compact, so both voters and scanners vary it that much less
 STEPS = 4  # stored for each unit of scanner noise
 
 MARK = np.dtype([("cell", "<u2"), ("shape", "u1"), ("features", "<i2", FEATURES)])

@@ -1,4 +1,5 @@
 import random
+from itertools import combinations
 
 import pytest
 
@@ -59,6 +60,20 @@ def test_rescans_are_found_among_voters_who_all_vote_alike_without_comparing_eve
 def test_a_mark_that_only_one_scan_shows(held):
     paper, other = papers_with(8, 2)
     assert held([paper, other, paper[:7]]) == {2: 0}
+
+
+@pytest.mark.parametrize("spoilt", list(combinations(range(5), 2)))
+def test_any_two_of_five_marks_may_come_out_differently(held, spoilt):
+    papers = papers_with(5, 60)
+    again = [[value + (place in spoilt) for value in mark] for place, mark in enumerate(papers[7])]
+    assert held([*papers, again]) == {60: 7}
+
+
+def test_filled_ovals_are_known_by_their_edges():
+    form = rescans.card("ovals-5x3")
+    scans, index = rescans.read_papers(form, 16, seed=3, scanners=["office"]), Index(form)
+    assert index.add((f"paper {paper}", reading) for paper, reading in scans["first"].items()) == {}
+    assert sum(index.found([again]) for again in scans["office"].items()) >= 13
 
 
 def test_unmarked_ballots_are_never_twins(held):
