@@ -12,6 +12,7 @@ SMALL_SIDE = 600  # pixels: about 2 a millimetre on A4, enough for solid marks
 TINY_SIDE = 300  # pixels: enough for the paper's edges
 LINE_SIDE = 1100  # pixels: enough for rules and text, even on a photo with a desk around the page
 WIDEST_RULE = 7  # pixels; anything wider is a blot or the backing
+BORDER_BRIGHTNESS = 0.75  # share of the paper's
 LIGHTING_CELLS = 32  # light changes little over this share of the image
 
 
@@ -36,6 +37,11 @@ class Overview:
         """The brightness of the paper nearby, on a coarse grid over the image."""
         coarse = cv2.resize(self.small, (2 * LIGHTING_CELLS, 2 * LIGHTING_CELLS), interpolation=cv2.INTER_LINEAR)
         return cv2.dilate(coarse, box(7))
+
+    @property
+    def has_dark_border(self) -> bool:
+        """Whether a desk or a dark backing lies around the paper."""
+        return bool(self.small[[0, -1]].mean() < BORDER_BRIGHTNESS * self.lighting.max())
 
     @cached_property
     def strokes(self) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, box, closed, darkness
-from ballotocr.locate.placement import corners, inverse, project, sample
+from ballotocr.locate.placement import corners, inverse, project, sample, tilt
 
 # Finding the edges. Pixels are those of the tiny view.
 WIDEST_PRINT = 5  # pixels
@@ -25,6 +25,7 @@ ALONG_SIDE = np.linspace(0.05, 0.95, 20, dtype=np.float32)[:, None]  # where tha
 WIDEST_STRIP, STRIP_STEP = 0.1, 8  # share of the image, and the pixels between the columns that are looked at
 
 # Fitting a page to them.
+SCANNED_TILT = 0.025  # from the error in finding the corners
 MOST_STRETCH = 1.3  # between the axes: a tilted camera
 FAX_STRETCH, FAX_TOLERANCE = 204 / 98, 1.12  # a standard fax's dots an inch across and down; a ratio either way
 SAME_SHAPE = 0.05  # difference in proportions, with uneven feed; A4 and Letter differ by 0.09
@@ -47,6 +48,11 @@ class Outline(NamedTuple):
     def sides(self) -> np.ndarray:
         """(side, end, 2) for the edges that show."""
         return np.stack([self.corners, np.roll(self.corners, 1, axis=0)], axis=1)[: 4 * self.seen]
+
+    @property
+    def tilted(self) -> bool:
+        """Whether the sheet is seen in perspective, as a scanner never shows it."""
+        return tilt(cv2.getPerspectiveTransform(corners(0, 0, 1, 1), self.corners), (1, 1)) > SCANNED_TILT
 
     def spreadings(self, size: tuple[float, float]) -> list[np.ndarray]:
         """The homographies that spread a page over the sheet, at each quarter turn that suits its shape."""

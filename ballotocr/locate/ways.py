@@ -19,6 +19,7 @@ from ballotocr.locate.side import Side
 
 FILLING_SHARE = 0.88  # of the image: a page that covers so much has no desk or backing around it
 MOST_LOST_MARKS = 2  # a page that has lost more is not a whole page
+OFF_CENTRE_MM = 5.5  # more than bent paper explains, and less than a row
 MOST_MISFIT_MM = 20.0  # a page so far off its paper is not worth testing
 SIDE_VOTES = 4  # lines that an edge of the paper counts as
 OFF_SHEET = 0.4  # of their darkness is left to strokes off the paper, in case its outline ended at a fold
@@ -48,7 +49,9 @@ class Clues:
     @cached_property
     def coarse_lines(self) -> Lines | None:
         strokes = self.overview.small_strokes
-        lines = find_lines(strokes, self.overview.to_grey(strokes), NO_SEGMENTS)
+        lines = (
+            None if self.overview.has_dark_border else find_lines(strokes, self.overview.to_grey(strokes), NO_SEGMENTS)
+        )
         return lines if lines and lines.tilt < FLAT else self._lines_on_paper(strokes)
 
     @cached_property
@@ -73,12 +76,8 @@ class Clues:
 
 def by_marks_on_a_scan(clues: Clues, side: Side) -> list[Guess]:
     """Two or three marks show no perspective, so with a desk in view the paper's edges are tried first."""
-    page, least = corners(0, 0, *side.page.size), FILLING_SHARE * clues.overview.grey.size
-    return [
-        guess
-        for guess in by_marks(clues, side)
-        if guess.looseness == PINNED or cv2.contourArea(project(guess.homography, page)) > least
-    ]
+    guesses = by_marks(clues, side)
+    return [guess for guess in guesses if guess.looseness == PINNED or _fills_image(clues, side, guess.homography)]
 
 
 def by_marks(clues: Clues, side: Side) -> list[Guess]:
@@ -129,7 +128,8 @@ def by_table_and_marks(clues: Clues, side: Side, fine: bool = False) -> list[Gue
         return []
     lines = clues.fine_lines if fine else clues.coarse_lines
     found = side.table.match(lines, side.marks, clues.blobs) if lines else []
-    return [_guess(clues, side, homography) for homography in found[:MOST_TESTED]]
+    possible = (homography for homography in found if not _off_centre_on_a_photo(clues, side, homography))
+    return [_guess(clues, side, homography) for homography in islice(possible, MOST_TESTED)]
 
 
 def by_table_and_marks_finely(clues: Clues, side: Side) -> list[Guess]:
@@ -144,9 +144,24 @@ def by_table_alone(clues: Clues, side: Side) -> list[Guess]:
         homography
         for homography in side.table.match(clues.fine_lines)
         if clues.outline.misfit(homography, side.page.size).mm < MOST_MISFIT_MM
+        and not _off_centre_on_a_photo(clues, side, homography)
         and not (side.marks and side.outside_cells(side.marks.others(homography, clues.printed_blobs)).sides.size)
     )
     return [_guess(clues, side, homography) for homography in islice(possible, MOST_TESTED)]
+
+
+def _fills_image(clues: Clues, side: Side, homography: np.ndarray) -> bool:
+    return (
+        cv2.contourArea(project(homography, corners(0, 0, *side.page.size))) > FILLING_SHARE * clues.overview.grey.size
+    )
+
+
+def _off_centre_on_a_photo(clues: Clues, side: Side, homography: np.ndarray) -> bool:
+    """Lines show a photo's perspective only roughly, and a distant mark may then suit the wrong row better."""
+    if _fills_image(clues, side, homography) or not clues.outline.tilted:
+        return False
+    misfit = clues.outline.misfit(homography, side.page.size)
+    return misfit.same_shape and misfit.mm > OFF_CENTRE_MM
 
 
 def _guess(clues: Clues, side: Side, homography: np.ndarray) -> Guess:

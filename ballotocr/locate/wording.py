@@ -26,7 +26,8 @@ UNLIKE, USUAL_MARGIN = 0.18, 4.0  # a piece is looked at closely if it is over t
 
 # Shares of a piece's darkness.
 TONER_SLACK = 0.15
-CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.22, 0.19)  # lacking and added: in two pieces, or in one
+CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.22, 0.17)  # lacking and added: in two pieces, or in one
+BURIED = 0.8  # added: no other letter adds so much, and under such ink little can be told
 LOST, MOST_LOST = 0.6, 0.2  # lacking where print is torn off or faded, and the share of the pieces that may be
 
 Window = tuple[slice, slice]
@@ -79,7 +80,7 @@ class Words:
             if _left_over(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1)).min() < limit:
                 continue
             lacking, added = _difference(shifted, expected)
-            changed += sum(lacking > least[0] and added > least[1] for least in (CHANGED, PLAINLY_CHANGED))
+            changed += sum(lacking > least[0] and BURIED > added > least[1] for least in (CHANGED, PLAINLY_CHANGED))
             lost += lacking > LOST
             if changed >= 2 or lost > MOST_LOST * len(self._windows):
                 return False
