@@ -105,7 +105,7 @@ def simulated(samples: Path, cache: Path, only: str, curve: Path | None, **optio
     )
     if curve:
         curve.write_text(curve_svg({name: (points[name], point(pool.total)) for name, pool in pools.items()}))
-    print_scores("Deck", by_deck)
+    print_scores("Simulated deck", by_deck)
     print_faults(by_deck)
 
 

@@ -17,7 +17,7 @@ from ballotocr.count.store import Count
 from ballotocr.layout.model import Contest
 from ballotocr.reading import PageReading
 
-THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999, 0.9995, 0.9999)
+THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999)
 Row = dict[str, str]
 
 
