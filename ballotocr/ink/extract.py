@@ -32,6 +32,7 @@ class ZoneInk(NamedTuple):
     ownership: Ownership
     cells: CellInk
     obscured: list[int]  # the cells where a streak may hide a mark, or pass for one
+    streaks: np.ndarray | None = None  # their darkness
 
 
 def extractors_of(side: Side, beside: bool) -> list["Extractor"]:
@@ -83,4 +84,4 @@ class Extractor:
         ink = lift(shade, cv2.max(printed, lines), zone, bridges, (places[clear], values[clear]))
         ownership = Ownership(Blots.of(ink), zone)
         cells = gather(ownership)
-        return ZoneInk(zone, shade.dark, ownership, cells, obscured_by(lines, cells.blots, zone))
+        return ZoneInk(zone, shade.dark, ownership, cells, obscured_by(lines, cells.blots, zone), lines)

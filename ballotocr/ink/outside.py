@@ -1,6 +1,6 @@
 """Ink in no cell that may still say what the voter meant, and names written in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import cv2
 import numpy as np
@@ -32,6 +32,7 @@ SMUDGE_SHARE, SMUDGE_CHANCE = (
     0.35,
     0.1,
 )  # a small blot that fills this much of its box bled through, unless it has a shape
+CUT_OFF_MM = 1.2  # from a rule, nothing is seen
 CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules or around cells, it is a rule or a mark's edge
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
@@ -42,6 +43,13 @@ TONER_MARGIN = 1.5  # on a faint sheet, the best printed patches are this much d
 def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
     table = np.array(rects).reshape(-1, 1, 4)
     return ((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2).sum(axis=1)
+
+
+def _is_an_overshoot(points: np.ndarray, marked: Sequence[Rect]) -> bool:
+    """Whether a blot is the tip of a mark, which the cell's rule has cut off."""
+    touches = counts_within(points, [grown(cell, CUT_OFF_MM) for cell in marked]) > 0
+    near = counts_within(points, [grown(cell, OVERSHOOT_MM + CUT_OFF_MM) for cell in marked]) == len(points)
+    return bool((touches & near).any())
 
 
 def write_ins(side: Side, blots: Blots, free: np.ndarray, zone: Zone) -> tuple[list[OutsideInk], np.ndarray]:
@@ -75,7 +83,8 @@ class AgainstBlank:
         self._near_edge = 255 - survey.mask([grown(page, -PAGE_EDGE_MM)])
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
 
-    def find(self, comparison: Comparison, finder: StreakFinder) -> list[OutsideInk]:
+    def find(self, comparison: Comparison, finder: StreakFinder, marked: Collection[int]) -> list[OutsideInk]:
+        """`marked` are the indices of the cells that hold a mark."""
         survey = self._survey
         blots = self._without_streaks(comparison, finder)
         free = self._is_free(blots) & (blots.share_on(self._near_edge) == 0)
@@ -83,6 +92,8 @@ class AgainstBlank:
         strays = {}
         for label in self._meaningful(blots, free):
             points = blots.points(label, survey)
+            if _is_an_overshoot(points, [self._side.cells[index].rect for index in marked]):
+                continue
             enough = min(LANE_SHARE * len(points), LANE_MM2 * survey.scale**2)
             for lane in np.flatnonzero(counts_within(points, survey.rows) > enough):
                 strays[self._side.lanes[lane][:2]] = survey.rect(*blots.boxes[:, label].tolist())

@@ -37,9 +37,8 @@ class InkReader:
         inks = [extractor.extract(finder, location.fit) for extractor in self._extractors(wide)]
         if self._against_blank and side.survey and comparison:
             verdicts = Verdicts(inks, self._model)
-            outside = self._against_blank.find(
-                side.survey.compare(seals.washed, placement) if seals else comparison, finder
-            )
+            washed = side.survey.compare(seals.washed, placement) if seals else comparison
+            outside = self._against_blank.find(washed, finder, verdicts.marks)
         else:
             beside = BesideCells(side, inks)
             verdicts = Verdicts(inks, self._model, beside.marks)

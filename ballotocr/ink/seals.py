@@ -19,6 +19,8 @@ LEAST_TINT = 22  # difference between those channels' darkness, of 255
 SIZES_MM = (17.0, 65.0)  # of a seal, each way
 LEAST_OUTLINE = 0.75  # share of its convex hull that is inked; print hides the rest
 LEAST_LETTERING = 0.02  # share of its inside that is inked, which a voter's circle is not
+LETTERED_SHARE = 0.65  # of its size, about the middle: where that ink is looked for
+CIRCLES_TRIED, CIRCLE_POINTS = 200, 48
 WIDEST_STROKE_MM = 11  # the star in the middle
 RIM, RIM_MM = 128, 3.6  # a mask's value, and its width about the hull: the ring, its blur and the hull's error
 INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
@@ -77,21 +79,39 @@ def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals
 def _outlines(tinted: np.ndarray, scale: float) -> list[np.ndarray]:
     joined = cv2.dilate(tinted, box(3))
     found = []
-    for outline in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        x, y, width, height = cv2.boundingRect(outline)
-        if not all(SIZES_MM[0] < side / scale < SIZES_MM[1] for side in (width, height)):
-            continue
-        hull = cv2.convexHull(outline)
-        window = slice(y, y + height), slice(x, x + width)
-        rim, inside = np.zeros((2, height, width), np.uint8)
-        cv2.polylines(rim, [hull - (x, y)], True, 255)
-        cv2.fillConvexPoly(
-            inside, (0.35 * np.array([width, height]) / 2 + 0.65 * (hull - (x, y))).astype(np.int32), 255
-        )
-        outlined = cv2.mean(cv2.dilate(joined[window], box(3)), rim)[0] / 255
-        if outlined > LEAST_OUTLINE and cv2.mean(tinted[window], inside)[0] / 255 > LEAST_LETTERING:
-            found.append(hull)
+    for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if min(cv2.boundingRect(contour)[2:]) > SIZES_MM[0] * scale:
+            hull = cv2.convexHull(contour)
+            # Marks in a pen of the seal's colour may cling to it, and then its hull is not its outline.
+            outline = hull if _is_seal(hull, tinted, joined, scale) else _best_circle(contour, joined, scale)
+            found += [outline] if outline is hull or _is_seal(outline, tinted, joined, scale) else []
     return found
+
+
+def _is_seal(outline: np.ndarray, tinted: np.ndarray, joined: np.ndarray, scale: float) -> bool:
+    x, y, width, height = cv2.boundingRect(outline)
+    if not all(SIZES_MM[0] < side / scale < SIZES_MM[1] for side in (width, height)):
+        return False
+    rim, inside = np.zeros((2, *tinted.shape), np.uint8)
+    cv2.polylines(rim, [outline], True, 255)
+    middle = np.array([x + width / 2, y + height / 2])
+    cv2.fillConvexPoly(inside, (middle + LETTERED_SHARE * (outline - middle)).astype(np.int32), 255)
+    outlined = cv2.mean(cv2.dilate(joined, box(3)), rim)[0] / 255
+    return outlined > LEAST_OUTLINE and cv2.mean(tinted, inside)[0] / 255 > LEAST_LETTERING
+
+
+def _best_circle(contour: np.ndarray, joined: np.ndarray, scale: float) -> np.ndarray:
+    """Of the circles through three points of a contour, the one that is most inked, as a polygon."""
+    points = contour.reshape(-1, 2) @ [1, 1j]
+    a, b, c = np.random.default_rng(0).choice(points, (3, CIRCLES_TRIED))
+    ratio = (c - a) / np.where(b == a, 1, b - a)
+    centres = a + (b - a) * (ratio - abs(ratio) ** 2) / (2j * ratio.imag + 1e-9)
+    radii = abs(a - centres).clip(SIZES_MM[0] * scale / 2, SIZES_MM[1] * scale / 2)
+    rims = centres[:, None] + (radii[:, None] - 1) * np.exp(2j * np.pi * np.arange(CIRCLE_POINTS) / CIRCLE_POINTS)
+    rims = (
+        np.stack([rims.real, rims.imag], axis=-1).clip(0, np.subtract(joined.shape[::-1], 1)).round().astype(np.int32)
+    )
+    return rims[(joined[rims[..., 1], rims[..., 0]] > 0).sum(axis=1).argmax()][:, None]
 
 
 def without_seal(rgb: np.ndarray, pixels_per_mm: float, solver: Solver = "least-squares", depth: int = 1) -> np.ndarray:

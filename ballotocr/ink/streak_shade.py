@@ -10,7 +10,8 @@ from ballotocr.locate.zones import Zone
 SKIRT_MM = 3.5  # each side of the course: the shadow of a fold
 USUAL_RANK, CREST_RANK = 0.6, 0.88  # of the darkness along it; marks cover less than the first leaves
 MOST_PROFILES = 90  # evenly taken
-MARGINS = (1.3, 2.0)  # least and most, over the usual darkness: a hairline ripples as it falls on and between pixels
+MARGIN = 1.15  # over the usual darkness
+HAIRLINE_PIXELS, RIPPLE = 5, 0.85  # a line narrower than this ripples by this share as it falls on and between pixels
 PAGE_MARGIN, PAGE_SLACK, PAGE_STEPS = 2.5, 14, 7  # a ratio, a darkness, and steps of ACROSS for the course's error
 
 
@@ -41,4 +42,5 @@ def darkness_of(streaks: list[Streak], zone: Zone, dark: np.ndarray) -> np.ndarr
 def _profile(profiles: np.ndarray) -> np.ndarray:
     some = np.sort(profiles[:, :: profiles.shape[1] // MOST_PROFILES + 1], axis=1, kind="stable")
     usual, crest = some[:, (np.array([USUAL_RANK, CREST_RANK]) * some.shape[1]).astype(int)].T
-    return np.clip(crest, MARGINS[0] * usual, MARGINS[1] * usual)
+    hairline = usual - cv2.morphologyEx(usual[None], cv2.MORPH_OPEN, box(HAIRLINE_PIXELS, 1))[0]
+    return MARGIN * usual + np.minimum(crest - usual, RIPPLE * hairline)

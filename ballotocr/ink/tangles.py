@@ -29,6 +29,7 @@ class Tangle:
     def __init__(self, ownership: Ownership, blot: int, intrusions: list[Intrusion]) -> None:
         self.zone, self._blots = ownership.zone, ownership.blots
         self.blot = blot
+        self.area = self.zone.rect(*self._blots.boxes[:, blot].tolist())
         self.owner = int(ownership.owners[blot])
         reaches = [self._reach(each.cell) for each in intrusions]
         self.slight = all(each.share < SPILL_SHARE for each in intrusions) and max(reaches) < SPILL_REACH
@@ -117,7 +118,7 @@ class Tangle:
 
     def _reach(self, cell: int) -> float:
         """The share of the way across a cell that the blot gets, coming from its owner."""
-        blot, rect = self.zone.rect(*self._blots.boxes[:, self.blot].tolist()), self.zone.cells[cell].rect
+        blot, rect = self.area, self.zone.cells[cell].rect
         shares = [
             (min(blot[axis] + blot[2 + axis], rect[axis] + rect[2 + axis]) - max(blot[axis], rect[axis]))
             / rect[2 + axis]

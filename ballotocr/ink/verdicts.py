@@ -7,18 +7,22 @@ from ballotocr.ink.fill import fill_chances
 from ballotocr.ink.habit import weigh_by_habit
 from ballotocr.ink.mark import Mark, marks_of, name_shapes
 from ballotocr.ink.silhouette import silhouette
+from ballotocr.ink.streaked import ends_in_a_streak
 from ballotocr.ink.tangles import Tangle, tangles_of
 from ballotocr.layout.model import Cell
+from ballotocr.locate.zones import grown, overlap
 from ballotocr.marks.model import Model
 from ballotocr.reading import CellReading
 from ballotocr.shapes import READINGS
 
 BLANK = CellReading(tuple(float(name == "blank") for name in READINGS))
+DASH = READINGS.index("dash")
 
 SMALL_MM, SMALL_SHARE = 2.8, 0.45  # a mark shorter than both, the second of its cell, may be a slip of the pen
 GHOST, FAINT = 30, 44  # darkness of 255: below the first is show-through; below the second a mark is doubtful
 GHOST_SHARE, FAINT_SHARE = 0.25, 0.42  # the same, as shares of the voter's other marks
 LETTER_MM = 4.0  # a letter that shows through is smaller
+RIM_MM, SEAL_RADIUS_MM, SEAL_LETTER_MM = 17.0, 20.0, 5.0  # of an official seal
 MOST_SIZE = 2.6  # times its cell's longer side: anything larger is not a mark for one cell
 SHALLOW_DEPTH = 0.5  # a mark that crosses a rule and gets no further in than this may be the end of a neighbour's
 
@@ -82,6 +86,16 @@ class Verdicts:
         parts = tangle.partings[0] | sure
         self.doubts |= {indices[cell]: "touching" for cell in {*parts, *taken} - {*sure}}
         self.marks |= {indices[cell]: mark for cell, mark in parts.items() if cell not in taken}
+        if not sure:
+            self._doubt_letters(tangle)
+
+    def _doubt_letters(self, tangle: Tangle) -> None:
+        """A long blot that cannot be parted may be the rim of a seal on a grey scan. Its C and O are no circles."""
+        if max(tangle.area[2:]) > RIM_MM:
+            around = grown(tangle.area, SEAL_RADIUS_MM)
+            for index, cell in zip(tangle.zone.indices, tangle.zone.cells, strict=True):
+                if index in self.marks and self.marks[index].extent < SEAL_LETTER_MM and overlap(around, cell.rect):
+                    self.doubts.setdefault(index, "obscured")
 
     def _weigh(self, ink: ZoneInk) -> None:
         indices = ink.zone.indices
@@ -106,6 +120,9 @@ class Verdicts:
             return "touching"
         if ink.zone.fillable[cell]:
             return ""
+        slanting = mark.kind == "bar" and mark.chances.argmax() != DASH
+        if slanting and ink.streaks is not None and ends_in_a_streak(mark, ink.streaks):
+            return "obscured"
         if cell in ink.cells.crowded:
             return "extra-ink"
         # Only a circle runs along the rules for long enough to fall into pieces and still be plain.

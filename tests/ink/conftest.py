@@ -41,6 +41,7 @@ class Ballot:
 
     def __init__(self, with_blank, paper=None):
         layout = parse_layout(LAYOUT)
+        self.has_blank = with_blank
         self.cells = [cell.rect for cell in layout.cells(1)]
         self.paper = paper or print_page(Form(layout, {}))
         form = Form(layout, {})

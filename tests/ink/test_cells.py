@@ -168,3 +168,39 @@ def test_a_narrow_shaded_band_does_not_fill_an_oval(ballot):
     band = printed[round(129.3 * per_mm) : round(133.7 * per_mm), round(20 * per_mm) : round(90 * per_mm)]
     band[:] = band * 0.75
     assert ballot.marks(Paper(printed, ballot.paper.dpi).filled(ballot.cells[8])) == {8: "filled"}
+
+
+def test_a_seal_that_red_marks_cling_to_is_still_a_seal(ballot, draw):
+    marks = draw.cross(X + 7, middle(0), 8) + draw.cross(X + 7, middle(5), 8)
+    paper = ballot.paper.drawn(marks, PENS["red"]).sealed((X - 3, middle(2) + 4.5), 44)
+    assert set(ballot.marks(paper, mode="colour", dpi=300).values()) <= {"review", "cross"}
+
+
+def test_a_tick_whose_short_arm_is_under_a_fold_is_never_a_bar(ballot):
+    paper = ballot.paper.drawn(
+        [[(X - 2.4, middle(1) + 0.5), (X - 2, middle(1) + 3), (X + 3, middle(1) - 3)]], PENS["pencil"]
+    )
+    assert ballot.marks(paper, folds=(Line(X - 2.2, 60, 90, 0.5),))[1] in ("tick", "review")
+
+
+@pytest.mark.parametrize("x", range(X - 16, X + 17, 4))
+def test_no_part_of_a_seal_is_counted_on_a_grey_scan(ballot, x):
+    assert set(ballot.marks(ballot.paper.sealed((x, middle(3) + x % 5))).values()) <= {"review"}
+
+
+@pytest.mark.parametrize("style", ["dotted", "thick", "double"])
+def test_other_styles_of_rule_are_not_ink(ballot, draw, reprinted, style):
+    printed, per_mm = ballot.paper.printed.copy(), ballot.paper.per_mm
+    table = printed[round(33 * per_mm) : round(100 * per_mm), round(98 * per_mm) : round(124 * per_mm)]
+    if style == "dotted":
+        rows, columns = np.indices(table.shape)
+        table[(rows + columns) % 10 < 3] = 255
+    else:
+        table[:] = (
+            cv2.erode(table, np.ones((5, 5))) if style == "thick" else np.minimum(table, np.roll(table, 5, (0, 1)))
+        )
+    paper = Paper(printed, ballot.paper.dpi)
+    ballot = reprinted(paper) if ballot.has_blank else ballot
+    marks = ballot.marks(Paper(printed, paper.dpi, four_shapes(ballot, draw).inks))
+    # Without a blank, a mark that touches the inner line of a double rule takes part of it along.
+    assert marks == FOUR_SHAPES or (style == "double" and marks == FOUR_SHAPES | {2: "review"})

@@ -74,3 +74,7 @@ def test_a_struck_name_shows_on_a_1_bit_scan(with_blank):
 def test_words_written_on_an_options_row_are_not_a_number(with_blank):
     words = [[(start + step, 59.8 + 2.2 * (-1) ** step) for step in range(9)] for start in (55, 66, 77)]
     assert with_blank.outside(with_blank.paper.drawn(words)) == [("stray", "Esi Silva")]
+
+
+def test_the_tip_of_a_large_circle_is_not_stray(ballot, draw):
+    assert ballot.outside(ballot.paper.drawn(draw.ring(119, 57.5, 13, 8))) == []
