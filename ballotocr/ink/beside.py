@@ -6,7 +6,7 @@ import numpy as np
 
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.mark import PEN_DARKNESS, Mark
-from ballotocr.ink.outside import write_ins
+from ballotocr.ink.write_ins import write_ins
 from ballotocr.layout.model import Rect
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side

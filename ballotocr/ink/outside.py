@@ -1,4 +1,4 @@
-"""Ink in no cell that may still say what the voter meant, and names written in."""
+"""Ink in no cell that may still say what the voter meant, on a page with a blank."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,24 +14,22 @@ from ballotocr.ink.stamps import stamped
 from ballotocr.ink.streak_shade import darkness_of
 from ballotocr.ink.streaks import Streak, StreakFinder
 from ballotocr.ink.strikes import struck_through
+from ballotocr.ink.write_ins import LETTER_MM, write_ins
 from ballotocr.layout.model import Rect
 from ballotocr.locate.pixels import above, at_most, box, scaled
 from ballotocr.locate.side import Side
 from ballotocr.locate.survey import Comparison, Survey
-from ballotocr.locate.zones import Zone, grown
+from ballotocr.locate.zones import counts_within, grown
 from ballotocr.marks.model import Model
 from ballotocr.reading import OutsideInk
 
 STREAK_DARKNESS = 15  # of 255: nothing under this much of a streak is believed
-LETTER_MM = 2.5  # the least that is writing rather than dust
 MARK_MM, STROKE_MM = (2.0, 3.8), 8.0  # a stray mark is this wide and long, or else this long
 STROKE_WIDTH_MM = 2.8  # on average, blur included
 STREAK_MM = 50.0  # a blot this long may be a streak even if it runs through cells
 PENNED_SHARE = 0.3  # of a blot that is no mere stroke must be off the print
-SMUDGE_SHARE, SMUDGE_CHANCE = (
-    0.35,
-    0.1,
-)  # a small blot that fills this much of its box bled through, unless it has a shape
+SMUDGE_SHARE = 0.35  # a small blot that fills this much of its box bled through from the back
+SMUDGE_CHANCE = 0.1  # unless the model gives a drawn shape this chance
 CUT_OFF_MM = 1.2  # from a rule, nothing is seen
 CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules or around cells, it is a rule or a mark's edge
@@ -40,34 +38,11 @@ PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the back
 TONER_MARGIN = 1.5  # on a faint sheet, the best printed patches are this much darker than most
 
 
-def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
-    table = np.array(rects).reshape(-1, 1, 4)
-    return ((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2).sum(axis=1)
-
-
 def _is_an_overshoot(points: np.ndarray, marked: Sequence[Rect]) -> bool:
     """Whether a blot is the tip of a mark, which the cell's rule has cut off."""
     touches = counts_within(points, [grown(cell, CUT_OFF_MM) for cell in marked]) > 0
     near = counts_within(points, [grown(cell, OVERSHOOT_MM + CUT_OFF_MM) for cell in marked]) == len(points)
     return bool((touches & near).any())
-
-
-def write_ins(side: Side, blots: Blots, free: np.ndarray, zone: Zone) -> tuple[list[OutsideInk], np.ndarray]:
-    """The names written with the `free` blots, and which blots are still free."""
-    areas = {(cell.contest.id, cell.option.name): cell.option.write_in for cell in side.cells if cell.option.write_in}
-    if not areas:
-        return [], free
-    free, written = free.copy(), np.zeros(len(areas), bool)
-    for label in np.flatnonzero(
-        free & (blots.extents > LETTER_MM * zone.scale) & (blots.peaks > PEN_DARKNESS)
-    ).tolist():
-        points = blots.points(label, zone)
-        inside = counts_within(points, list(areas.values())) > LANE_SHARE * len(points)
-        written |= inside
-        free[label] = not inside.any()
-    return [
-        OutsideInk("write-in", *key, area) for (key, area), inked in zip(areas.items(), written, strict=True) if inked
-    ], free
 
 
 class AgainstBlank:

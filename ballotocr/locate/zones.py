@@ -34,6 +34,12 @@ def contains(rect: Rect, point: tuple[float, float]) -> bool:
     return rect.x <= point[0] <= rect.right and rect.y <= point[1] <= rect.bottom
 
 
+def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
+    """How many of the (n, 2) points each rectangle holds."""
+    table = np.array(rects).reshape(-1, 1, 4)
+    return ((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2).sum(axis=1)
+
+
 def clusters(rects: Sequence[Rect]) -> list[list[int]]:
     """The indices of the rectangles, in groups whose bounds do not overlap."""
     groups: list[tuple[Rect, list[int]]] = []
