@@ -20,6 +20,7 @@ from ballotocr.locate.side import Side
 from ballotocr.locate.zones import bounds, clusters, grown
 
 OVERSHOOT_MM = 4.0  # kept around the cells, so that a mark which crosses the table's edge stays whole
+WIDENINGS = (0, 2, 4)  # pixels added to the rules' measured width, until jagged or double ones fit
 BLANK_PRINT_GAIN = 3.0  # print may come out this much darker than on the blank
 BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 PRINT_DEPTH = 0.5  # of the way to a cell's middle: print this far in is a digit or a box, not the outline
@@ -67,9 +68,10 @@ class Extractor:
     def extract(self, finder: StreakFinder, fit: EdgeFit) -> ZoneInk:
         zone = self.zone
         shade = shade_of(zone.resample(finder.grey, finder.placement, fit.offsets), zone)
-        outlines = zone.outlines(fit.rule_width)
-        if outlines.rules.overflow(shade):
-            outlines = zone.outlines(fit.rule_width + 2 / zone.scale)
+        for widening in WIDENINGS:
+            outlines = zone.outlines(fit.rule_width + widening / zone.scale)
+            if not outlines.rules.overflow(shade):
+                break
         places, values = outlines.rules.ink(shade)
         printed = cv2.max(cv2.min(straight_print(shade.dark, zone), outlines.printable), outlines.mask)
         if self._blank_print is not None:

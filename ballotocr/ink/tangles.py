@@ -62,16 +62,17 @@ class Tangle:
             return {}
         clear = [{cell: mark for cell, mark in parts.items() if self._is_clear(cell, mark)} for parts in self.partings]
         complete = [parts for parts, cut in zip(clear, self.partings, strict=True) if 1 < len(parts) == len(cut)]
-        # A ring with a tail reads as a circle, so that says little about two marks which do not meet.
-        in_one = whole and whole.kind and (self._meeting or whole.kind != "circle")
+        # A ring that meets nothing is a circle, whatever it looks like together with its neighbour.
+        lone_ring = not self._meeting and any(mark and mark.kind == "circle" for mark in (whole, *clear[0].values()))
+        in_one = whole and whole.kind and not lone_ring
         if in_one:  # an arm cut off any mark is a bar, which does not outweigh a clear whole
-            clear = complete = [parts for parts in complete if all(mark.kind != "bar" for mark in parts.values())]
+            complete = [parts for parts in complete if all(mark.kind != "bar" for mark in parts.values())]
         sure = {}
         for cell in self.cells:
             readings, best = ([parts[cell] for parts in cuts if cell in parts] for cuts in (clear, complete))
             if not in_one and cell in clear[0] and cell not in self._meeting:
                 sure[cell] = clear[0][cell]
-            elif self._holds(cell, readings, best):
+            elif (best or not in_one or cell == self.owner) and self._holds(cell, readings, best):
                 sure[cell] = (best or readings)[0]
         return sure
 
@@ -108,7 +109,7 @@ class Tangle:
         below = self.zone.centres[self.cells, 1].max() - self.zone.centres[cell, 1]
         if below > self.zone.sizes[cell, 1] / 2 and best[0].kind != "circle":
             # A slash, a tick and a cross differ at their lower ends, which are in the mark below.
-            return len(kinds) == 1 and best[0].chances.argmax() != SLASH
+            return len(kinds) == 1 and len(readings) >= AGREEING_CUTS and best[0].chances.argmax() != SLASH
         return len({mark.kind for mark in best}) == 1
 
     def _is_clear(self, cell: int, mark: Mark) -> bool:

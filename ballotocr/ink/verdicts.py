@@ -84,7 +84,9 @@ class Verdicts:
         taken = [cell for cell in tangle.cells if cell != tangle.owner and indices[cell] in self.marks]
         sure = {} if taken else tangle.told_apart(self._whole(tangle))
         parts = tangle.partings[0] | sure
-        self.doubts |= {indices[cell]: "touching" for cell in {*parts, *taken} - {*sure}}
+        # A circle or a cross that stands apart is complete, so the blot holds no stroke of it.
+        complete = {cell for cell in taken if self.marks[indices[cell]].kind in ("circle", "cross")}
+        self.doubts |= {indices[cell]: "touching" for cell in {*parts, *taken} - {*sure, *complete}}
         self.marks |= {indices[cell]: mark for cell, mark in parts.items() if cell not in taken}
         if not sure:
             self._doubt_letters(tangle)

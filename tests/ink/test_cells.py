@@ -201,6 +201,9 @@ def test_other_styles_of_rule_are_not_ink(ballot, draw, reprinted, style):
         )
     paper = Paper(printed, ballot.paper.dpi)
     ballot = reprinted(paper) if ballot.has_blank else ballot
-    marks = ballot.marks(Paper(printed, paper.dpi, four_shapes(ballot, draw).inks))
-    # Without a blank, a mark that touches the inner line of a double rule takes part of it along.
-    assert marks == FOUR_SHAPES or (style == "double" and marks == FOUR_SHAPES | {2: "review"})
+    assert ballot.marks(Paper(printed, paper.dpi, four_shapes(ballot, draw).inks)) == FOUR_SHAPES
+
+
+def test_a_slash_that_ends_on_the_arm_of_a_cross_is_never_a_tick(ballot):
+    cross = [[(107, 51.5), (113.5, 60)], [(114, 51.5), (106, 59)]]
+    assert ballot.marks(ballot.paper.drawn([*cross, [(114.5, 46.5), (108.7, 53.7)]]))[1] in ("bar", "review")
