@@ -8,9 +8,9 @@ from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.mark import PEN_DARKNESS, Mark
 from ballotocr.ink.write_ins import write_ins
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import contains, grown
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side
-from ballotocr.locate.zones import contains, grown
 from ballotocr.reading import OutsideInk
 from ballotocr.shapes import READINGS
 

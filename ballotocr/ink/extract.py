@@ -13,11 +13,12 @@ from ballotocr.ink.separate import lift, straight_print
 from ballotocr.ink.streak_shade import darkness_of
 from ballotocr.ink.streaked import may_hold_streaks, obscured_by
 from ballotocr.ink.streaks import StreakFinder
+from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.edges import EdgeFit
 from ballotocr.locate.pixels import box, only_above, scaled
 from ballotocr.locate.shade import shade_of
 from ballotocr.locate.side import Side
-from ballotocr.locate.zones import bounds, clusters, grown
+from ballotocr.locate.zones import clusters
 
 OVERSHOOT_MM = 4.0  # kept around the cells, so that a mark which crosses the table's edge stays whole
 WIDENINGS = (0, 2, 4)  # pixels added to the rules' measured width, until jagged or double ones fit

@@ -5,8 +5,8 @@ import numpy as np
 
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.ink.mark import Mark
+from ballotocr.layout.rects import grown
 from ballotocr.locate.pixels import above
-from ballotocr.locate.zones import grown
 from ballotocr.shapes import READINGS
 
 INNER_DEPTH = 0.38  # of the way to the middle: clear of the printed outline

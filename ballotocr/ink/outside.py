@@ -16,10 +16,11 @@ from ballotocr.ink.streaks import Streak, StreakFinder
 from ballotocr.ink.strikes import struck_through
 from ballotocr.ink.write_ins import LETTER_MM, write_ins
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import grown
 from ballotocr.locate.pixels import above, at_most, box, scaled
 from ballotocr.locate.side import Side
 from ballotocr.locate.survey import Comparison, Survey
-from ballotocr.locate.zones import counts_within, grown
+from ballotocr.locate.zones import counts_within
 from ballotocr.marks.model import Model
 from ballotocr.reading import OutsideInk
 

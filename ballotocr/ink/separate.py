@@ -53,9 +53,8 @@ def _steps(bridges: tuple[float, ...], scale: float, width: int) -> tuple[np.nda
     """A column of flat offsets, one for each distance and direction; and some places on the way, either side."""
     reaches = [round(bridge * scale) for bridge in bridges]
     # As many directions as keep the ends under two pixels apart, so that no thin stroke slips between them.
-    ends = np.concatenate([reach * np.exp(1j * np.linspace(0, np.pi, 2 * reach, endpoint=False)) for reach in reaches])[
-        :, None
-    ]
+    rings = [reach * np.exp(1j * np.linspace(0, np.pi, 2 * reach, endpoint=False)) for reach in reaches]
+    ends = np.concatenate(rings)[:, None]
     steps = np.multiply.outer((1, 2 / 3, 1 / 3, -1 / 3, -2 / 3), ends)
     offsets = (steps.imag.round() * width + steps.real.round()).astype(np.intp)
     return offsets[0], offsets[1:]

@@ -5,8 +5,8 @@ import numpy as np
 
 from ballotocr.ink.mark import Mark
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import grown
 from ballotocr.locate.pixels import above, box
-from ballotocr.locate.zones import grown
 
 OVERFLOW_MM = 1.9
 EDGE_SHARE = 0.4  # of the mark's darkest pixel

@@ -9,10 +9,11 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import grown
 from ballotocr.locate.pixels import box
 from ballotocr.locate.placement import sample
 from ballotocr.locate.shade import Shade
-from ballotocr.locate.zones import Zone, grown
+from ballotocr.locate.zones import Zone
 
 MOST_TILT = 11  # degrees: the paper's skew and a careless fold
 TILTS = np.radians(np.arange(-MOST_TILT, MOST_TILT + 1))

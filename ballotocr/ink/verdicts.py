@@ -10,7 +10,7 @@ from ballotocr.ink.silhouette import silhouette
 from ballotocr.ink.streaked import ends_in_a_streak
 from ballotocr.ink.tangles import Tangle, tangles_of
 from ballotocr.layout.model import Cell
-from ballotocr.locate.zones import grown, overlap
+from ballotocr.layout.rects import grown, overlap
 from ballotocr.marks.model import Model
 from ballotocr.reading import CellReading
 from ballotocr.shapes import READINGS

@@ -10,13 +10,13 @@ from ballotocr.errors import LayoutError
 from ballotocr.intake.decode import open_image
 from ballotocr.intake.page import BrokenImageError
 from ballotocr.layout.model import Cell, Page, Rect
+from ballotocr.layout.rects import grown
 from ballotocr.locate.features import Effort, Features, describe_blank
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import above, at_scale, box
 from ballotocr.locate.placement import Placement, inverse, mm_to_pixels
 from ballotocr.locate.thumbnail import Thumbnail
 from ballotocr.locate.tracking import Tracker
-from ballotocr.locate.zones import grown
 
 PRINT_DARKNESS = 40  # of 255
 LEAST_FRAME_MM = 15.0

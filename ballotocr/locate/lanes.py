@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.layout.model import Cell, Rect
-from ballotocr.locate.zones import bounds, grown, overlap
+from ballotocr.layout.rects import bounds, grown, overlap
 
 BESIDE_MM = 16.0  # room for a mark next to a cell
 MOST_WIDENING_MM = 4.0  # a lone box's row is wider than the box

@@ -24,6 +24,10 @@ def scaled(picture: np.ndarray, factor: float) -> np.ndarray:
     return cv2.convertScaleAbs(picture, alpha=factor)
 
 
+def softened(picture: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(picture, (3, 3), 0)
+
+
 def closed(picture: np.ndarray, width: int, height: int | None = None) -> np.ndarray:
     """With every dark feature that is narrower than this box filled in: the bare paper."""
     return cv2.morphologyEx(picture, cv2.MORPH_CLOSE, box(width, height))
@@ -55,4 +59,4 @@ def at_scale(picture: np.ndarray, excess: float) -> np.ndarray:
     """Smoothed where it has so many more pixels than will be sampled that thin strokes could fall between them."""
     if excess < 1.55:
         return picture
-    return cv2.GaussianBlur(picture, (3, 3), 0) if excess < 2.6 else cv2.blur(picture, (round(excess) | 1,) * 2)
+    return softened(picture) if excess < 2.6 else cv2.blur(picture, (round(excess) | 1,) * 2)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.layout.model import Form
+from ballotocr.layout.rects import bounds
 from ballotocr.locate.blank import Blank
 from ballotocr.locate.blobs import Blobs, as_points
 from ballotocr.locate.code import PrintedCodeProbe
@@ -15,7 +16,6 @@ from ballotocr.locate.placement import corners, within
 from ballotocr.locate.reference_marks import ReferenceMarks
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.table import Table
-from ballotocr.locate.zones import bounds
 
 CELL_PIXELS = 32  # across the smallest cell, so that a small mark keeps its shape
 SCALES = (4.0, 6.0)  # pixels a millimetre: the least shows a fine pen, and more adds nothing to an oval

@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Page
+from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.blank import Blank
 from ballotocr.locate.lanes import Lane
-from ballotocr.locate.pixels import above, at_scale, box, scaled
+from ballotocr.locate.pixels import above, at_scale, box, scaled, softened
 from ballotocr.locate.placement import Placement
 from ballotocr.locate.shade import Shade, shade_of
 from ballotocr.locate.wording import Wording, Words
-from ballotocr.locate.zones import Zone, bounds, grown
+from ballotocr.locate.zones import Zone
 
 SCALE = 3.0  # pixels a millimetre: the coarsest at which one name differs from another
 MARGIN_MM = 4.0  # around the print, so that a ring around a name is whole
@@ -46,17 +47,17 @@ class Survey(Zone):
         # A line of small text also makes a long run, but it is thicker than a rule.
         thin = cv2.subtract(lines, cv2.morphologyEx(lines, cv2.MORPH_OPEN, box(self.odd_pixels(RULE_WIDTH_MM))))
         self.rules = cv2.dilate(above(thin, RULE_DARKNESS), box(3))
-        self._words = Words(_soften(printed), cv2.subtract(names & self.heeded, cv2.max(cells, self.rules)))
+        self._words = Words(softened(printed), cv2.subtract(names & self.heeded, cv2.max(cells, self.rules)))
 
     def compare(self, grey: np.ndarray, placement: Placement) -> Comparison:
         shade = self._shade(grey, placement)
         # A small blank is blurred, so the image is too.
-        seen = cv2.GaussianBlur(shade.dark, (5, 5), 0) if self._blank_scale < SCALE else _soften(shade.dark)
+        seen = cv2.GaussianBlur(shade.dark, (5, 5), 0) if self._blank_scale < SCALE else softened(shade.dark)
         return Comparison(shade, self._words.compare(seen))
 
     def mismatch(self, comparison: Comparison) -> float:
         """Square millimetres of full black by which the image and the blank differ, outside the cells."""
-        seen, expected = _soften(comparison.shade.dark), scaled(comparison.wording.blank, comparison.wording.gain)
+        seen, expected = softened(comparison.shade.dark), scaled(comparison.wording.blank, comparison.wording.gain)
         either = cv2.max(
             cv2.subtract(seen, cv2.dilate(expected, box(3))), cv2.subtract(expected, cv2.dilate(seen, box(3)))
         )
@@ -64,7 +65,3 @@ class Survey(Zone):
 
     def _shade(self, grey: np.ndarray, placement: Placement) -> Shade:
         return shade_of(self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS), self)
-
-
-def _soften(dark: np.ndarray) -> np.ndarray:
-    return cv2.GaussianBlur(dark, (3, 3), 0)

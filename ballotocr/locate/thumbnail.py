@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.locate.overview import Overview
-from ballotocr.locate.pixels import shrink
+from ballotocr.locate.pixels import shrink, softened
 from ballotocr.locate.placement import inverse, mm_to_pixels
 
 SIDE = 64  # pixels along the page's longer side: lines of text merge into blocks
@@ -24,7 +24,7 @@ class Thumbnail:
         self._to_mm = inverse(self._to_pixels)
         full = cv2.resize(strokes.astype(np.float32), self._shape, interpolation=cv2.INTER_AREA)
         self._patterns = [
-            _soften(cv2.warpPerspective(full, self._reduction(scale), self._shape))[BORDER:-BORDER, BORDER:-BORDER]
+            softened(cv2.warpPerspective(full, self._reduction(scale), self._shape))[BORDER:-BORDER, BORDER:-BORDER]
             for scale in SCALES
         ]
 
@@ -38,7 +38,7 @@ class Thumbnail:
             seen = cv2.warpPerspective(
                 cv2.blur(strokes, (3, 3)), matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
             )
-            likeness, adjustment = self._align(_soften(seen.astype(np.float32)))
+            likeness, adjustment = self._align(softened(seen.astype(np.float32)))
             found.append((likeness, paper @ self._to_mm @ adjustment @ self._to_pixels))
         least = max([LEAST_LIKENESS, *(RIVAL_SHARE * likeness for likeness, _ in found)])
         return [homography for likeness, homography in found if likeness >= least]
@@ -63,7 +63,3 @@ def _summit(values: np.ndarray) -> float:
         return at
     before, peak, after = values[at - 1 : at + 2].tolist()
     return at + (after - before) / (2 * (2 * peak - before - after))
-
-
-def _soften(picture: np.ndarray) -> np.ndarray:
-    return cv2.GaussianBlur(picture, (3, 3), 0)

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import grown
 from ballotocr.locate.correction import Correction
 from ballotocr.locate.guess import Guess
 from ballotocr.locate.overview import Overview
-from ballotocr.locate.pixels import scaled
+from ballotocr.locate.pixels import scaled, softened
 from ballotocr.locate.placement import DRIFT_STEP_MM, Placement, inverse, mesh, mm_to_pixels, project, within
-from ballotocr.locate.zones import grown
 
 SCALE = 2.0  # pixels a millimetre
 LEAST_POINTS, MOST_POINTS = 8, 140
@@ -36,7 +36,7 @@ class Tracker:
         """`strokes` is the darkness of the blank's print, spanning `size`."""
         self._shape = round(size[0] * SCALE), round(size[1] * SCALE)
         self._to_pixels = mm_to_pixels(self._shape[0] / size[0], self._shape[1] / size[1])
-        self._print = _soften(cv2.resize(strokes, self._shape, interpolation=cv2.INTER_AREA))
+        self._print = softened(cv2.resize(strokes, self._shape, interpolation=cv2.INTER_AREA))
         found = cv2.goodFeaturesToTrack(self._print, MOST_POINTS, 0.03, POINT_SPACING_MM * SCALE, blockSize=7)
         self._pixels = np.empty((0, 2), np.float32) if found is None else found.reshape(-1, 2)
         if not self.usable:
@@ -85,17 +85,15 @@ class Tracker:
         strokes = overview.strokes if coarse else overview.small_strokes
         to_mm = inverse(self._to_pixels)
         matrix = inverse(overview.to_grey(strokes)) @ placement.homography @ to_mm
-        seen = _soften(cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
+        seen = softened(
+            cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        )
         gain = np.median(cv2.blur(seen, WINDOW)[self._windows] / self._levels)
         seen = scaled(seen, 1 / max(gain, 0.15))
         moved, status, errors = cv2.calcOpticalFlowPyrLK(
             self._print, seen, self._pixels, self._pixels.copy(), winSize=WINDOW, maxLevel=PYRAMID_LEVELS, criteria=STOP
         )
         return project(to_mm, moved), (status.ravel() == 1) & (errors.ravel() < MOST_UNLIKE * self._levels)
-
-
-def _soften(picture: np.ndarray) -> np.ndarray:
-    return cv2.GaussianBlur(picture, (3, 3), 0)
 
 
 def _nearness(places: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import bounds, overlap
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import Placement, mesh, sample
 
@@ -14,24 +15,6 @@ NODE_PIXELS = 8  # between the points that are mapped exactly; the rest are inte
 AFFINE_MM = 0.15  # a zone that lies this near an affine map is sampled by one, at a third of the cost
 NEAREST_EDGES = 4  # that move a node, in each direction
 EDGE_SOFTNESS_MM = 0.7  # a node this near an edge moves with it
-
-
-def grown(rect: Rect, x: float, y: float | None = None) -> Rect:
-    y = x if y is None else y
-    return Rect(rect.x - x, rect.y - y, rect.width + 2 * x, rect.height + 2 * y)
-
-
-def bounds(rects: Iterable[Rect]) -> Rect:
-    lefts, tops, rights, bottoms = zip(*((rect.x, rect.y, rect.right, rect.bottom) for rect in rects), strict=True)
-    return Rect(min(lefts), min(tops), max(rights) - min(lefts), max(bottoms) - min(tops))
-
-
-def overlap(first: Rect, second: Rect) -> bool:
-    return first.x < second.right and second.x < first.right and first.y < second.bottom and second.y < first.bottom
-
-
-def contains(rect: Rect, point: tuple[float, float]) -> bool:
-    return rect.x <= point[0] <= rect.right and rect.y <= point[1] <= rect.bottom
 
 
 def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:

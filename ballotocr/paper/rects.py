@@ -10,11 +10,6 @@ Item = TypeVar("Item")
 ALIGNED = 1.5  # mm within which two edges are in line
 
 
-def union(rects: Iterable[Rect]) -> Rect:
-    lefts, tops, rights, bottoms = zip(*((rect.x, rect.y, rect.right, rect.bottom) for rect in rects), strict=True)
-    return between(min(lefts), min(tops), max(rights), max(bottoms))
-
-
 def between(left: float, top: float, right: float, bottom: float) -> Rect:
     return Rect(left, top, right - left, bottom - top)
 

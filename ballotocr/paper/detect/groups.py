@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ballotocr.layout.model import Rect
-from ballotocr.paper.rects import union
+from ballotocr.layout.rects import bounds
 
 Style = Literal["rows", "columns", "boxes", "ovals"]
 
@@ -34,4 +34,4 @@ class Group:
         labels = [label for choice in self.choices for label in choice.labels]
         if self.style in ("boxes", "ovals"):
             labels = sorted(labels, key=lambda label: label.width)[:1]
-        return union([*self.cells, *labels])
+        return bounds([*self.cells, *labels])

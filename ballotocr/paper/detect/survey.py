@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.figures import LARGEST_RING, Box, find_reference_marks, find_rings, find_tables
 from ballotocr.paper.detect.groups import Group
 from ballotocr.paper.detect.ink import Ink
@@ -15,7 +16,7 @@ from ballotocr.paper.detect.sheet import Sheet
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL, read_table
 from ballotocr.paper.detect.targets import group_targets
 from ballotocr.paper.detect.text import COLUMN_HEAD, Text
-from ballotocr.paper.rects import ALIGNED, alike, between, holds, shared_width, union
+from ballotocr.paper.rects import ALIGNED, alike, between, holds, shared_width
 
 HEADING_ROOM = 10  # mm above a table in which print is its heading
 FEW = 0.025  # share of a page's cells: so few lone boxes above its tables belong to the page's heading
@@ -82,7 +83,7 @@ def _groups(tables: list[list[Box]], rings: list[Box], ink: Ink, **limits: float
         elif empty:
             found, areas = read_table(table, ink, **limits)
             if found:  # then small rings in its other cells are bits of Chinese characters
-                whole = union(box.rect for box in table)
+                whole = bounds(box.rect for box in table)
                 loose = [ring for ring in loose if not (holds(whole, ring.rect) and ring.in_text)]
             groups += found
             left_out += areas

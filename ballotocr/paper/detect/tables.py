@@ -7,10 +7,11 @@ from itertools import groupby
 from statistics import median
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Choice, Group
 from ballotocr.paper.detect.ink import Ink, window
-from ballotocr.paper.rects import ALIGNED, clusters, shared_height, shared_width, transposed, union
+from ballotocr.paper.rects import ALIGNED, clusters, shared_height, shared_width, transposed
 
 SMALLEST_CELL = 3.5  # mm
 WIDEST_CELL = 50  # mm; a wider empty cell is for writing, unless the page has no other
@@ -118,7 +119,7 @@ def _mark_columns(body: list[list[Box]], widest: float) -> tuple[list[list[Box]]
     ]
     narrowest = min(map(width, sound), default=0)
     kept = [column for column in sound if width(column) <= min(widest, 1.9 * narrowest)]
-    return kept, [union(box.rect for box in column) for column in sound if column not in kept]
+    return kept, [bounds(box.rect for box in column) for column in sound if column not in kept]
 
 
 def _smudged(box: Box, neighbours: list[Box], marks: set[Rect]) -> bool:

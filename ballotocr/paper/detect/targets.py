@@ -7,12 +7,13 @@ from statistics import median_low
 import cv2
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Choice, Group
 from ballotocr.paper.detect.ink import Ink, rect_of, window
 from ballotocr.paper.detect.sheet import pixels
 from ballotocr.paper.detect.tables import MOST_RESPONSES
-from ballotocr.paper.rects import ALIGNED, alike, between, clusters, holds, shared_height, union
+from ballotocr.paper.rects import ALIGNED, alike, between, clusters, holds, shared_height
 
 NEXT_CONTEST = 1.75  # times the usual step between options, past which a new contest starts
 RESPONSE_GAP = 30  # mm: targets closer than this, side by side, are one option's responses
@@ -31,7 +32,7 @@ def group_targets(targets: list[Box], frames: list[Rect], ink: Ink) -> list[Grou
         for oval in (False, True)
         for stacks in _blocks([target.rect for target in targets if target.oval == oval])
     ]
-    bands = [[_sides(union(row), everything, frames, page) for row in rows] for _, rows in blocks]
+    bands = [[_sides(bounds(row), everything, frames, page) for row in rows] for _, rows in blocks]
     gaps = [_gaps(sides, ink) for sides in bands]
     # With print on both sides of a block, the blocks at the page's edges show which side the names are on.
     leftward = sum(math.isinf(right) - math.isinf(left) for left, right in gaps)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.groups import Group
 from ballotocr.paper.detect.survey import Survey
 from ballotocr.paper.detect.text import COLUMN_HEAD, Phrase, Text
-from ballotocr.paper.rects import between, holds, shared_width, union
+from ballotocr.paper.rects import between, holds, shared_width
 
 HEADING_REACH = 30  # mm above a contest in which its title is looked for
 NAME_GAP = 12  # mm between the parts of one name, at most
@@ -83,7 +84,7 @@ def _label(text: Text, area: Rect, cell: Rect) -> str:
     if not phrases or area.height > area.width:
         return text.within(area)
     nearest = max((phrase.rect for phrase in phrases), key=lambda rect: shared_width(rect, cell))
-    own = union(phrase.rect for phrase in phrases if shared_width(phrase.rect, nearest) > -NAME_GAP)
+    own = bounds(phrase.rect for phrase in phrases if shared_width(phrase.rect, nearest) > -NAME_GAP)
     return text.within(area._replace(x=own.x, width=own.width))
 
 

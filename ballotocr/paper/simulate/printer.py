@@ -10,7 +10,7 @@ from ballotocr.errors import UsageError
 from ballotocr.intake.decode import open_image
 from ballotocr.intake.limits import MAX_PIXELS
 from ballotocr.layout.model import Contest, Form, Layout, Option, Rect
-from ballotocr.paper.rects import union
+from ballotocr.layout.rects import bounds
 from ballotocr.paper.simulate.canvas import Canvas
 from ballotocr.paper.simulate.paper import MM_PER_INCH, Paper
 
@@ -59,8 +59,8 @@ class _Compositor:
 
     def _table(self, contest: Contest, run: list[Option]) -> Rect:
         """Draws a row or column of options with their names; returns its outline."""
-        boxes = [union(option.columns.values()) for option in run]
-        whole = union(boxes)
+        boxes = [bounds(option.columns.values()) for option in run]
+        whole = bounds(boxes)
         sides = (
             ("below", "above")
             if _abreast(boxes)
@@ -79,7 +79,7 @@ class _Compositor:
         for index, (option, box) in enumerate(zip(run, boxes, strict=True)):
             label = _beside(box, side, room)
             if self.shaded_rows and index % 2:
-                self.canvas.shade(union([box, label]))
+                self.canvas.shade(bounds([box, label]))
             for cell in option.columns.values():
                 self.canvas.outline(cell, oval=contest.target == "oval")
             if ruled:
@@ -88,7 +88,7 @@ class _Compositor:
                 self.canvas.outline(option.write_in._replace(y=option.write_in.bottom, height=0))
             else:
                 self.canvas.text(option.name, label, upright=side in ("below", "above"))
-        table = union([whole, _beside(whole, side, room)])
+        table = bounds([whole, _beside(whole, side, room)])
         self.taken.append(table)
         return table
 
@@ -101,7 +101,7 @@ class _Compositor:
         if first.cells and _abreast(list(first.cells.values())):
             for column, cell in first.cells.items():
                 self.canvas.text(column, heading._replace(x=cell.x, width=cell.width), size=3, centred=True)
-            heading = heading._replace(width=union(first.cells.values()).x - heading.x)
+            heading = heading._replace(width=bounds(first.cells.values()).x - heading.x)
         self.canvas.text(contest.title or contest.id, heading)
 
     def _room(self, box: Rect, side: str, but: Iterable[Rect] = ()) -> float:
@@ -118,7 +118,7 @@ class _Compositor:
 
 def _runs(contest: Contest) -> list[list[Option]]:
     """The contest's options, split into the columns or rows in which they stand."""
-    boxes = [union(option.columns.values()) for option in contest.options]
+    boxes = [bounds(option.columns.values()) for option in contest.options]
     in_rows = _abreast(boxes[:2]) and boxes[1].x - boxes[0].right < 2 * GAP
     runs = defaultdict(list)
     for option, box in zip(contest.options, boxes, strict=True):
