@@ -34,7 +34,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         task, items, seconds = pickle.load(requests)
         # The scan enforces the time limit. This ends a hung worker whose scan was killed.
         faulthandler.dump_traceback_later(2 * seconds, exit=True)
-        answers = list(map(getattr(tasks, task), items))
+        answers = tasks.run(task, items)
         faulthandler.cancel_dump_traceback_later()
         _reply(replies, answers)
 

@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 # A request costs about as much as a twentieth of a sheet, and a worker cannot share out one that it has begun.
-PAGES_PER_REQUEST = 8
+PAGES_PER_REQUEST = 16
 FILES_PER_REQUEST = IDS_PER_REQUEST = 32
 BYTES_PER_REQUEST = 16_000_000
 REQUESTS_AHEAD = 4  # for each worker: enough to keep it busy while the count is written

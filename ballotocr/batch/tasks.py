@@ -1,7 +1,9 @@
-"""What a worker does with one file or one page."""
+"""What a worker does with files and pages."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import cv2
 import msgspec
@@ -11,7 +13,7 @@ from ballotocr.count.originals import file_digest, path_of
 from ballotocr.intake import refusals
 from ballotocr.intake.decode import open_document
 from ballotocr.intake.document import Document, sheet_id
-from ballotocr.intake.page import BrokenImageError
+from ballotocr.intake.page import BrokenImageError, PageImage
 from ballotocr.intake.snapshot import UnreadableError, VanishedError, take_snapshot
 from ballotocr.marks.model import Model
 from ballotocr.reader import Reader
@@ -22,6 +24,9 @@ class Tasks:
         cv2.setNumThreads(1)
         self._reader = Reader(setup.forms, Model.from_bytes(setup.model, f"The model {setup.model_name}"))
         self._last: tuple[str | bytes, Document] | None = None
+
+    def run(self, task: str, items: Sequence[Any]) -> list[Any]:
+        return self.read(items) if task == "read" else list(map(getattr(self, task), items))
 
     def take_in(self, arrival: Arrival) -> Contents | Fault:
         """Copies a file and counts its pages. A failure to write the copy is raised: the scan cannot go on."""
@@ -47,14 +52,23 @@ class Tasks:
         except Exception as error:
             return _fault(error)
 
-    def read(self, page: Page) -> Read | Fault:
-        try:
+    def read(self, pages: Sequence[Page]) -> list[Read | Fault]:
+        """Together, which is quicker; if that fails, each on its own."""
+        sheets: list[str] = []
+
+        def image_of(page: Page) -> PageImage:
             with refusals.decoding():
                 image = self._document(page.source).page(page.number)
-            sheet = page.sheet or sheet_id([image.grey(max(image.size)).tobytes()])
-            return Read(sheet, msgspec.msgpack.encode(self._reader.read(image)))
+            sheets.append(page.sheet or sheet_id([image.grey(max(image.size)).tobytes()]))
+            return image
+
+        try:
+            outcomes = [msgspec.msgpack.encode(outcome) for outcome in self._reader.read_all(map(image_of, pages))]
+            return list(map(Read, sheets, outcomes))
         except Exception as error:
-            return _fault(error)
+            if len(pages) == 1:
+                return [_fault(error)]
+        return [self.read([page])[0] for page in pages]
 
     def extract(self, page: Page) -> Page | Fault | None:
         """The page as a file of its own, to send to another machine; None where it must be read here."""

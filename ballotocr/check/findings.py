@@ -56,7 +56,7 @@ def examine(reader: Reader, image: PageImage) -> Findings | Empty | SetAside:
         return SetAside(str(refusal))
     if location is None:
         return Empty()
-    reading = reader.reading(location, reader.ink(location))
+    reading = reader.read_at(location)
     side = Side(location.side.layout, reading.page)
     meaning = Interpreter("", side, reading, {})
     cells = [

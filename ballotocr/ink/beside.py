@@ -1,5 +1,6 @@
 """A mark beside its cell, on a page with no blank. The print is unknown, so only a lone shape is believed."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Suspect(NamedTuple):
 
 
 class BesideCells:
-    """Gathers suspects, which are named along with the cells' marks before `findings` is called."""
+    """The `Strays` of a page with no blank."""
 
     def __init__(self, side: Side, inks: list[ZoneInk]) -> None:
         self._side = side
@@ -48,10 +49,10 @@ class BesideCells:
                 self._consider(ink, np.flatnonzero(sized), free)
 
     @property
-    def marks(self) -> list[Mark]:
+    def unnamed(self) -> list[Mark]:
         return [suspect.mark for suspect in self._suspects]
 
-    def findings(self) -> list[OutsideInk]:
+    def findings(self, marked: Collection[int]) -> list[OutsideInk]:
         shapes = [suspect for suspect in self._suspects if _is_a_vote(suspect.mark)]
         return self._written + [
             OutsideInk("stray", suspect.lane.contest, suspect.lane.option, suspect.area)

@@ -57,9 +57,11 @@ class Mark:
         )
 
 
-def marks_of(blots: Blots, zone: Zone) -> dict[int, Mark]:
-    """The groups that are more than a dot."""
-    groups = np.flatnonzero(blots.extents > DOT_MM * zone.scale)
+def marks_of(blots: Blots, zone: Zone, chosen: np.ndarray | None = None) -> dict[int, Mark]:
+    """The `chosen` groups, or else all that are more than a dot."""
+    groups = np.flatnonzero(blots.extents > DOT_MM * zone.scale if chosen is None else chosen)
+    if not len(groups):
+        return {}
     measures = np.array([groups, *blots.boxes[:2, groups], blots.peaks[groups]]).T.tolist()
     return {
         group: Mark(crop, (left, top), zone, peak)
@@ -67,14 +69,14 @@ def marks_of(blots: Blots, zone: Zone) -> dict[int, Mark]:
     }
 
 
-def name_shapes(marks: Sequence[Mark], model: Model) -> None:
-    """In one call, since most of the model's cost is for each call."""
-    if not marks:
-        return
-    chances, settled = model.read([mark.crop for mark in marks])
-    set_chances(marks, chances, model.threshold)
-    for mark, by_structure in zip(marks, settled.tolist(), strict=True):
-        mark.by_structure = by_structure
+def name_shapes(sheets: Sequence[Sequence[Mark]], model: Model) -> None:
+    """The marks of several sheets at once."""
+    sheets = [marks for marks in sheets if marks]
+    crops = [[mark.crop for mark in marks] for marks in sheets]
+    for marks, (chances, settled) in zip(sheets, model.read_sheets(crops) if crops else [], strict=True):
+        set_chances(marks, chances, model.threshold)
+        for mark, by_structure in zip(marks, settled.tolist(), strict=True):
+            mark.by_structure = by_structure
 
 
 def set_chances(marks: Sequence[Mark], chances: np.ndarray, threshold: float) -> None:

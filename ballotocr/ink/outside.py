@@ -1,6 +1,7 @@
 """Ink in no cell that may still say what the voter meant, on a page with a blank."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.extract import OVERSHOOT_MM
 from ballotocr.ink.fill import DRAWN
-from ballotocr.ink.mark import PEN_DARKNESS
+from ballotocr.ink.mark import PEN_DARKNESS, Mark, marks_of
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
 from ballotocr.ink.streak_shade import darkness_of
@@ -21,7 +22,6 @@ from ballotocr.locate.pixels import above, at_most, box, scaled
 from ballotocr.locate.side import Side
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.zones import counts_within
-from ballotocr.marks.model import Model
 from ballotocr.reading import OutsideInk
 
 STREAK_DARKNESS = 15  # of 255: nothing under this much of a streak is believed
@@ -46,11 +46,43 @@ def _is_an_overshoot(points: np.ndarray, marked: Sequence[Rect]) -> bool:
     return bool((touches & near).any())
 
 
+class Suspect(NamedTuple):
+    points: np.ndarray  # (n, 2) mm
+    area: Rect
+    smudge: Mark | None  # where it is small and solid enough to be one
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.smudge is None or bool(self.smudge.chances[DRAWN].sum() > SMUDGE_CHANCE)
+
+
+class NewInk(NamedTuple):
+    """The `Strays` of a page with a blank."""
+
+    side: Side
+    survey: Survey
+    written: list[OutsideInk]
+    suspects: list[Suspect]
+
+    @property
+    def unnamed(self) -> list[Mark]:
+        return [suspect.smudge for suspect in self.suspects if suspect.smudge]
+
+    def findings(self, marked: Collection[int]) -> list[OutsideInk]:
+        strays, cells = {}, [self.side.cells[index].rect for index in marked]
+        for suspect in self.suspects:
+            if suspect.is_drawn and not _is_an_overshoot(suspect.points, cells):
+                enough = min(LANE_SHARE * len(suspect.points), LANE_MM2 * self.survey.scale**2)
+                for lane in np.flatnonzero(counts_within(suspect.points, self.survey.rows) > enough):
+                    strays[self.side.lanes[lane][:2]] = suspect.area
+        return self.written + [OutsideInk("stray", *option, area) for option, area in strays.items()]
+
+
 class AgainstBlank:
     """With a blank, anything new on an option's row or column shows: a cross beside it, a ring or a stroke."""
 
-    def __init__(self, side: Side, survey: Survey, model: Model) -> None:
-        self._side, self._survey, self._model = side, survey, model
+    def __init__(self, side: Side, survey: Survey) -> None:
+        self._side, self._survey = side, survey
         self._in_cells = survey.mask(grown(cell.rect, 0.5) for cell in side.cells)
         self._near_cells = survey.mask(grown(cell.rect, OVERSHOOT_MM) for cell in side.cells)
         self._near_rules = cv2.dilate(survey.rules, box(5))
@@ -59,21 +91,11 @@ class AgainstBlank:
         self._near_edge = 255 - survey.mask([grown(page, -PAGE_EDGE_MM)])
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
 
-    def find(self, comparison: Comparison, finder: StreakFinder, marked: Collection[int]) -> list[OutsideInk]:
-        """`marked` are the indices of the cells that hold a mark."""
-        survey = self._survey
+    def find(self, comparison: Comparison, finder: StreakFinder) -> NewInk:
         blots = self._without_streaks(comparison, finder)
         free = self._is_free(blots) & (blots.share_on(self._near_edge) == 0)
-        written, free = write_ins(self._side, blots, free, survey)
-        strays = {}
-        for label in self._meaningful(blots, free):
-            points = blots.points(label, survey)
-            if _is_an_overshoot(points, [self._side.cells[index].rect for index in marked]):
-                continue
-            enough = min(LANE_SHARE * len(points), LANE_MM2 * survey.scale**2)
-            for lane in np.flatnonzero(counts_within(points, survey.rows) > enough):
-                strays[self._side.lanes[lane][:2]] = survey.rect(*blots.boxes[:, label].tolist())
-        return written + [OutsideInk("stray", *option, area) for option, area in strays.items()]
+        written, free = write_ins(self._side, blots, free, self._survey)
+        return NewInk(self._side, self._survey, written, self._suspects(blots, free))
 
     def _without_streaks(self, comparison: Comparison, finder: StreakFinder) -> Blots:
         survey, dark = self._survey, comparison.shade.dark
@@ -98,8 +120,8 @@ class AgainstBlank:
         streaks = finder.among(blots, suspects, survey, dark)
         return new_ink(streaks) if len(streaks) > len(known) else blots
 
-    def _meaningful(self, blots: Blots, free: np.ndarray) -> list[int]:
-        """The free blots that are not dust, a smudge, a picture printed darker, or an official's stamp."""
+    def _suspects(self, blots: Blots, free: np.ndarray) -> list[Suspect]:
+        """The free blots that are not dust, a picture printed darker, or an official's stamp."""
         survey = self._survey
         lengths, widths = blots.extents / survey.scale, blots.boxes[2:].min(axis=0) / survey.scale
         stroke = (lengths > STROKE_MM) & (blots.areas < STROKE_WIDTH_MM * lengths * survey.scale**2)
@@ -109,9 +131,11 @@ class AgainstBlank:
             return []
         strays &= ~stamped(blots, survey, blots.share_on(self._near_rules) > 0)
         solid = blots.areas > SMUDGE_SHARE * blots.boxes[2:].prod(axis=0)
-        if len(smudges := np.flatnonzero(strays & (lengths < STROKE_MM) & (solid | (widths < LETTER_MM)))):
-            strays[smudges] = self._model.read(blots.crops(smudges))[0][:, DRAWN].sum(axis=1) > SMUDGE_CHANCE
-        return np.flatnonzero(strays).tolist()
+        smudges = marks_of(blots, survey, strays & (lengths < STROKE_MM) & (solid | (widths < LETTER_MM)))
+        return [
+            Suspect(blots.points(label, survey), survey.rect(*blots.boxes[:, label].tolist()), smudges.get(label))
+            for label in np.flatnonzero(strays).tolist()
+        ]
 
     def _is_free(self, blots: Blots) -> np.ndarray:
         on_rule = blots.share_on(self._near_rules) > RULE_SHARE

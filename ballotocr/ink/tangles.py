@@ -155,8 +155,9 @@ class Tangle:
         return Blots(xs, ys, blot.values, (claimed.take(places).astype(np.intp) - 1).clip(0), len(self.cells))
 
 
-def tangles_of(ownership: Ownership) -> list[Tangle]:
+def tangles_of(ownership: Ownership, least_darkness: float) -> list[Tangle]:
     by_blot: dict[int, list[Intrusion]] = defaultdict(list)
     for intrusion in ownership.intrusions:
-        by_blot[intrusion.blot].append(intrusion)
+        if ownership.blots.peaks[intrusion.blot] >= least_darkness:
+            by_blot[intrusion.blot].append(intrusion)
     return [Tangle(ownership, blot, intrusions) for blot, intrusions in by_blot.items()]

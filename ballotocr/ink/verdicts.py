@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from ballotocr.ink.candidates import Candidates
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.fill import fill_chances
 from ballotocr.ink.habit import weigh_by_habit
-from ballotocr.ink.mark import Mark, marks_of, name_shapes
+from ballotocr.ink.mark import Mark, name_shapes
 from ballotocr.ink.silhouette import silhouette
 from ballotocr.ink.streaked import ends_in_a_streak
-from ballotocr.ink.tangles import Tangle, tangles_of
+from ballotocr.ink.tangles import Tangle
 from ballotocr.layout.model import Cell
 from ballotocr.layout.rects import grown, overlap
 from ballotocr.marks.model import Model
@@ -19,8 +20,6 @@ BLANK = CellReading(tuple(float(name == "blank") for name in READINGS))
 DASH = READINGS.index("dash")
 
 SMALL_MM, SMALL_SHARE = 2.8, 0.45  # a mark shorter than both, the second of its cell, may be a slip of the pen
-GHOST, FAINT = 30, 44  # darkness of 255: below the first is show-through; below the second a mark is doubtful
-GHOST_SHARE, FAINT_SHARE = 0.25, 0.42  # the same, as shares of the voter's other marks
 LETTER_MM = 4.0  # a letter that shows through is smaller
 RIM_MM, SEAL_RADIUS_MM, SEAL_LETTER_MM = 17.0, 20.0, 5.0  # of an official seal
 MOST_SIZE = 2.6  # times its cell's longer side: anything larger is not a mark for one cell
@@ -30,32 +29,19 @@ SHALLOW_DEPTH = 0.5  # a mark that crosses a rule and gets no further in than th
 class Verdicts:
     """`marks` and `doubts` are by the page's index of the cell."""
 
-    def __init__(self, inks: Sequence[ZoneInk], model: Model, others: Sequence[Mark] = ()) -> None:
-        """`others` are named along with the cells' marks."""
+    def __init__(self, candidates: Candidates, model: Model) -> None:
+        """The candidates must have been named."""
         self.doubts: dict[int, str] = {}
         self._fills: dict[int, Mark] = {}
-        self.marks = {
-            ink.zone.indices[cell]: mark for ink in inks for cell, mark in marks_of(ink.cells.blots, ink.zone).items()
-        }
-        peaks = sorted(mark.peak for mark in self.marks.values())
-        self._pen = peaks[len(peaks) * 2 // 3] if peaks else 0  # the darkness of this voter's pen
-        ghost = max(GHOST, min(GHOST_SHARE * self._pen, FAINT))
-        # On a sheet with nothing darker, even a ghost of a mark may be the voter's.
-        ghosts = {index: mark for index, mark in self.marks.items() if mark.peak < ghost and self._pen < FAINT}
-        self.marks = {index: mark for index, mark in self.marks.items() if mark.peak >= ghost}
-
-        tangles = [
-            each for ink in inks for each in tangles_of(ink.ownership) if ink.ownership.blots.peaks[each.blot] >= ghost
-        ]
-        parts = [part for tangle in tangles if not tangle.slight for part in tangle.cut()]
-        name_shapes([*self.marks.values(), *ghosts.values(), *parts, *others], model)
-        self.marks |= {index: mark for index, mark in ghosts.items() if mark.kind and mark.extent > LETTER_MM}
-        weigh_by_habit([*self.marks.values(), *parts], self.marks.values(), model.threshold)
-        tangles = [tangle for tangle in tangles if not self._is_one_mark(tangle)]
-        name_shapes([part for tangle in tangles if tangle.slight for part in tangle.cut()], model)
+        self._faint = candidates.faint
+        shapely = {index: mark for index, mark in candidates.ghosts.items() if mark.kind and mark.extent > LETTER_MM}
+        self.marks = candidates.marks | shapely
+        weigh_by_habit([*self.marks.values(), *candidates.parts], self.marks.values(), model.threshold)
+        tangles = [tangle for tangle in candidates.tangles if not self._is_one_mark(tangle)]
+        name_shapes([[part for tangle in tangles if tangle.slight for part in tangle.cut()]], model)
         for tangle in tangles:
             self._settle(tangle)
-        for ink in inks:
+        for ink in candidates.inks:
             self._weigh(ink)
 
     def readings(self, cells: Sequence[Cell]) -> tuple[CellReading, ...]:
@@ -114,7 +100,7 @@ class Verdicts:
 
     def _doubt(self, mark: Mark, cell: int, ink: ZoneInk) -> str:
         size = ink.zone.cells[cell].rect[2:]
-        if mark.peak < max(FAINT, FAINT_SHARE * self._pen):
+        if mark.peak < self._faint:
             return "faint"
         if mark.extent < min(SMALL_MM, SMALL_SHARE * min(size)) and mark.kind not in ("tick", "cross"):
             return "faint"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,7 @@ from ballotocr.marks.gradients import histograms
 from ballotocr.marks.structure import describe
 from ballotocr.marks.tiles import NAMES, to_tiles
 from ballotocr.methods import make_classifier, make_method
+from ballotocr.methods.arrays import in_batches
 from ballotocr.methods.base import Classifier, Transformer
 from ballotocr.methods.perceptron import softmax
 from ballotocr.shapes import BARS, READINGS
@@ -22,6 +24,10 @@ KINDS = {"tick": ("tick",), "circle": ("circle",), "cross": ("cross",), "bar": B
 IS_KIND = np.array([[name in shapes for shapes in KINDS.values()] for name in NAMES], float)
 
 BATCH = 64  # marks whose working arrays fit in the processor's cache
+MEASURED_TOGETHER = 256  # the same for the structural measures, whose arrays are smaller
+
+Named = tuple[np.ndarray, np.ndarray]
+"""Each mark's chances, in the order of READINGS, and whether the structural stage decided it."""
 
 _OTHER = np.array(NAMES) == "other"
 
@@ -63,18 +69,28 @@ class Model:
     nmf: Stage
     threshold: float  # the least chance at which a meaning is counted without review
 
-    def read(self, marks: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """Each mark's chances, in the order of READINGS, and whether the structural stage decided it.
-
-        A mark is a tight uint8 crop of its ink, in which 0 is paper. Marks have no effect on each other.
-        """
+    def read(self, marks: Sequence[np.ndarray]) -> Named:
+        """A mark is a tight uint8 crop of its ink, in which 0 is paper. Marks have no effect on each other."""
         return self.read_tiles(to_tiles(marks))
 
-    def read_tiles(self, tiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def read_tiles(self, tiles: np.ndarray) -> Named:
+        return self._cascade(tiles, in_batches(describe, tiles, MEASURED_TOGETHER))
+
+    def read_sheets(self, sheets: Sequence[Sequence[np.ndarray]]) -> list[Named]:
+        """The same as `read` on each sheet, to the last bit, and quicker: most of a measure's cost is for each call.
+
+        A classifier still sees one sheet at a time, since a matrix product's rounding depends on its size.
+        """
+        tiles = to_tiles([mark for marks in sheets for mark in marks])
+        measures = in_batches(describe, tiles, MEASURED_TOGETHER)
+        bounds = pairwise(accumulate(map(len, sheets), initial=0))
+        return [self._cascade(tiles[start:end], measures[start:end]) for start, end in bounds]
+
+    def _cascade(self, tiles: np.ndarray, measures: np.ndarray) -> Named:
         chances, settled = np.zeros((len(tiles), len(READINGS))), np.zeros(len(tiles), bool)
         for start in range(0, len(tiles), BATCH):
             batch = slice(start, start + BATCH)
-            named = self.structure.chances(describe(tiles[batch]))
+            named = self.structure.chances(measures[batch])
             settled[batch] = (named @ IS_KIND).max(axis=1) >= self.settles_at
             if (unsure := ~settled[batch]).any():
                 named[unsure] = self.nmf.chances(self.method.transform(histograms(tiles[batch][unsure])))

@@ -23,4 +23,4 @@ def measure(tiles: np.ndarray) -> Measures:
 
 def describe(tiles: np.ndarray) -> np.ndarray:
     """(n, measures), in the order that `measure` names them."""
-    return np.array(list(measure(tiles).values()), np.float32).T
+    return np.array(list(measure(tiles).values()), np.float32).T.copy()
