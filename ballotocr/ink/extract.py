@@ -15,7 +15,7 @@ from ballotocr.ink.streaked import may_hold_streaks, obscured_by
 from ballotocr.ink.streaks import StreakFinder
 from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.edges import EdgeFit
-from ballotocr.locate.pixels import box, only_above, scaled
+from ballotocr.locate.pixels import box, lengthwise, only_above, scaled
 from ballotocr.locate.shade import shade_of
 from ballotocr.locate.side import Side
 from ballotocr.locate.zones import clusters
@@ -74,7 +74,7 @@ class Extractor:
             if not outlines.rules.overflow(shade):
                 break
         places, values = outlines.rules.ink(shade)
-        printed = cv2.max(cv2.min(straight_print(shade.dark, zone), outlines.printable), outlines.mask)
+        printed = cv2.max(cv2.min(lengthwise(straight_print, shade.dark, zone), outlines.printable), outlines.mask)
         if self._blank_print is not None:
             printed = cv2.max(printed, self._blank_print)
         bridges = self._bridges or outlines.bridges

@@ -70,13 +70,14 @@ def marks_of(blots: Blots, zone: Zone, chosen: np.ndarray | None = None) -> dict
 
 
 def name_shapes(sheets: Sequence[Sequence[Mark]], model: Model) -> None:
-    """The marks of several sheets at once."""
-    sheets = [marks for marks in sheets if marks]
-    crops = [[mark.crop for mark in marks] for marks in sheets]
-    for marks, (chances, settled) in zip(sheets, model.read_sheets(crops) if crops else [], strict=True):
-        set_chances(marks, chances, model.threshold)
-        for mark, by_structure in zip(marks, settled.tolist(), strict=True):
-            mark.by_structure = by_structure
+    """Of several sheets' marks at once, since much of the model's cost is for each call."""
+    if not (marks := [mark for marks in sheets for mark in marks]):
+        return
+    numbers = np.arange(len(sheets)).repeat([len(marks) for marks in sheets])
+    chances, settled = model.read([mark.crop for mark in marks], numbers)
+    set_chances(marks, chances, model.threshold)
+    for mark, by_structure in zip(marks, settled.tolist(), strict=True):
+        mark.by_structure = by_structure
 
 
 def set_chances(marks: Sequence[Mark], chances: np.ndarray, threshold: float) -> None:

@@ -1,9 +1,12 @@
 """Small operations on uint8 pictures. OpenCV's are several times faster than numpy's on arrays of this size."""
 
+from collections.abc import Callable
 from functools import cache
 
 import cv2
 import numpy as np
+
+TALL = 2  # height over width from which turning a picture twice pays
 
 
 def above(picture: np.ndarray, level: float) -> np.ndarray:
@@ -31,6 +34,13 @@ def softened(picture: np.ndarray) -> np.ndarray:
 def closed(picture: np.ndarray, width: int, height: int | None = None) -> np.ndarray:
     """With every dark feature that is narrower than this box filled in: the bare paper."""
     return cv2.morphologyEx(picture, cv2.MORPH_CLOSE, box(width, height))
+
+
+def lengthwise(operation: Callable[..., np.ndarray], picture: np.ndarray, *settings: object) -> np.ndarray:
+    """Runs an operation that treats rows and columns alike. OpenCV's filters cost more by the row than by the pixel."""
+    if picture.shape[0] < TALL * picture.shape[1]:
+        return operation(picture, *settings)
+    return cv2.transpose(operation(cv2.transpose(picture), *settings))
 
 
 def shrink(picture: np.ndarray, side: int) -> np.ndarray:

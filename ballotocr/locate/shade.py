@@ -1,17 +1,19 @@
 """How much darker than its paper each pixel of a zone is."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ballotocr.locate.pixels import box, closed, darkness, scaled
+from ballotocr.locate.pixels import box, closed, darkness, lengthwise, scaled
 from ballotocr.locate.zones import Zone
 
 WIDEST_BLOT_MM = 7.0  # anything wider both ways is shading, unless it is very dark
 SHADED_BAND_MM = (13.0, 2.5)  # and so is a narrow row at least this long and thick
 DARKEST_SHADING = 0.62  # share of the brightness of the paper nearby
 LEAST_INK = 17  # darkness of 255, above the paper's own grain
+GRAIN_RANKS = 0.16, 0.5  # of the pixels by darkness: one standard deviation apart, and both on bare paper
 GRAIN_MARGIN, GRAIN_DARKNESS = 3.0, 8  # on rough paper: this many times the grain's spread, and this much more
 
 
@@ -23,6 +25,14 @@ class Shade(NamedTuple):
 
 
 def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
+    dark = darkness(grey, lengthwise(_paper, grey, zone))
+    counts = np.bincount(dark[::5, ::5].ravel()).cumsum().tolist()
+    low, middle = (bisect_left(counts, share * counts[-1]) for share in GRAIN_RANKS)
+    floor = round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + GRAIN_DARKNESS))
+    return Shade(cv2.subtract(dark, (middle,)) if middle else dark, floor)
+
+
+def _paper(grey: np.ndarray, zone: Zone) -> np.ndarray:
     """Closing keeps the edges of shaded rows and shadows, where a blur would leave false ink along them."""
     half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     paper = closed(half, zone.odd_pixels(WIDEST_BLOT_MM / 2))
@@ -31,11 +41,7 @@ def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
         paper = cv2.min(paper, cv2.min(closed(half, long, thin), closed(half, thin, long)))
     nearby = cv2.dilate(paper[::4, ::4], box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
     least = cv2.resize(scaled(nearby, DARKEST_SHADING), half.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    dark = darkness(grey, cv2.resize(cv2.max(paper, least), grey.shape[::-1]))
-    counts = np.bincount(dark[::5, ::5].ravel(), minlength=256).cumsum()
-    low, middle = np.searchsorted(counts, counts[-1] * np.array([0.16, 0.5]))
-    floor = round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + GRAIN_DARKNESS))
-    return Shade(cv2.subtract(dark, np.array([middle], float)), floor)
+    return cv2.resize(cv2.max(paper, least), grey.shape[::-1])
 
 
 def straight_lines(dark: np.ndarray, length: int) -> np.ndarray:

@@ -1,8 +1,7 @@
 """Names the shape of isolated marks: by structure where that is clear, and by NMF features where it is not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -24,10 +23,7 @@ KINDS = {"tick": ("tick",), "circle": ("circle",), "cross": ("cross",), "bar": B
 IS_KIND = np.array([[name in shapes for shapes in KINDS.values()] for name in NAMES], float)
 
 BATCH = 64  # marks whose working arrays fit in the processor's cache
-MEASURED_TOGETHER = 256  # the same for the structural measures, whose arrays are smaller
-
-Named = tuple[np.ndarray, np.ndarray]
-"""Each mark's chances, in the order of READINGS, and whether the structural stage decided it."""
+MEASURED_TOGETHER = 512  # the same for the structural measures, whose arrays are smaller
 
 _OTHER = np.array(NAMES) == "other"
 
@@ -69,33 +65,28 @@ class Model:
     nmf: Stage
     threshold: float  # the least chance at which a meaning is counted without review
 
-    def read(self, marks: Sequence[np.ndarray]) -> Named:
-        """A mark is a tight uint8 crop of its ink, in which 0 is paper. Marks have no effect on each other."""
-        return self.read_tiles(to_tiles(marks))
+    def read(self, marks: Sequence[np.ndarray], sheets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Each mark's chances, in the order of READINGS, and whether the structural stage decided it.
 
-    def read_tiles(self, tiles: np.ndarray) -> Named:
-        return self._cascade(tiles, in_batches(describe, tiles, MEASURED_TOGETHER))
-
-    def read_sheets(self, sheets: Sequence[Sequence[np.ndarray]]) -> list[Named]:
-        """The same as `read` on each sheet, to the last bit, and quicker: most of a measure's cost is for each call.
-
-        A classifier still sees one sheet at a time, since a matrix product's rounding depends on its size.
+        A mark is a tight uint8 crop of its ink, in which 0 is paper. Marks affect each other only by rounding, and
+        not at all if they are on different `sheets`, which is a rising number for each mark.
         """
-        tiles = to_tiles([mark for marks in sheets for mark in marks])
-        measures = in_batches(describe, tiles, MEASURED_TOGETHER)
-        bounds = pairwise(accumulate(map(len, sheets), initial=0))
-        return [self._cascade(tiles[start:end], measures[start:end]) for start, end in bounds]
+        return self.read_tiles(to_tiles(marks), sheets)
 
-    def _cascade(self, tiles: np.ndarray, measures: np.ndarray) -> Named:
-        chances, settled = np.zeros((len(tiles), len(READINGS))), np.zeros(len(tiles), bool)
-        for start in range(0, len(tiles), BATCH):
-            batch = slice(start, start + BATCH)
-            named = self.structure.chances(measures[batch])
-            settled[batch] = (named @ IS_KIND).max(axis=1) >= self.settles_at
-            if (unsure := ~settled[batch]).any():
-                named[unsure] = self.nmf.chances(self.method.transform(histograms(tiles[batch][unsure])))
-            chances[batch, : len(NAMES)] = named
+    def read_tiles(self, tiles: np.ndarray, sheets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        sheets = np.arange(len(tiles)) // BATCH if sheets is None else sheets
+        chances = np.zeros((len(tiles), len(READINGS)))
+        if not len(tiles):
+            return chances, np.zeros(0, bool)
+        named = _by_sheet(self.structure.chances, in_batches(describe, tiles, MEASURED_TOGETHER), sheets)
+        settled = (named @ IS_KIND).max(axis=1) >= self.settles_at
+        if (unsure := ~settled).any():
+            named[unsure] = _by_sheet(self._by_nmf, in_batches(histograms, tiles[unsure], BATCH), sheets[unsure])
+        chances[:, : len(NAMES)] = named
         return chances, settled
+
+    def _by_nmf(self, gradients: np.ndarray) -> np.ndarray:
+        return self.nmf.chances(self.method.transform(gradients))
 
     def to_bytes(self) -> bytes:
         return storage.pack(
@@ -132,12 +123,14 @@ class Model:
         if not 0.5 < self.threshold <= self.settles_at <= 1:
             raise ValueError("its thresholds are not chances above a half")
         tiles = to_tiles([np.eye(9, dtype=np.uint8)])
-        for chances in (
-            self.structure.chances(describe(tiles)),
-            self.nmf.chances(self.method.transform(histograms(tiles))),
-        ):
+        for chances in (self.structure.chances(describe(tiles)), self._by_nmf(histograms(tiles))):
             if chances.shape != (1, len(NAMES)) or not (chances >= 0).all():
                 raise ValueError("it does not give a chance for each shape")
+
+
+def _by_sheet(classify: Callable[[np.ndarray], np.ndarray], features: np.ndarray, sheets: np.ndarray) -> np.ndarray:
+    """A matrix product's rounding depends on its size, and a reading must not depend on how sheets were grouped."""
+    return np.concatenate([classify(rows) for rows in np.split(features, 1 + np.flatnonzero(np.diff(sheets)))])
 
 
 def load_model(path: Path | None) -> Model:
