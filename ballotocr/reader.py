@@ -1,15 +1,10 @@
 """One image to one reading: a pure function of the image, the layouts and the model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import islice
-from math import ceil
-from typing import NamedTuple
 
 import numpy as np
 
-from ballotocr.ink.mark import name_shapes
-from ballotocr.ink.page import InkReader, PageInk
+from ballotocr.ink.page import InkReader, PageInk, Sheet
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Form
 from ballotocr.locate.picture import Picture
@@ -19,65 +14,62 @@ from ballotocr.locate.side import Location, Side
 from ballotocr.marks.model import Model
 from ballotocr.reading import Empty, Outcome, PageReading, SetAside
 
-CELLS_TOGETHER = 400  # of the sheets that wait for the model: enough to share out its cost for each call
-
-
-class Draft(NamedTuple):
-    """A page that is read but for the shapes of its marks."""
-
-    side: Side
-    to_image: tuple[float, ...]
-    ink: PageInk
+BYTES_TOGETHER = 32_000_000  # held by the sheets that wait to be read: about 16 office scans, or one large photo
 
 
 class Reader:
     def __init__(self, forms: Sequence[Form], model: Model) -> None:
-        self._model = model
+        self._threshold, self._ink = model.threshold, InkReader(model)
         self._sides = [Side(form, number) for form in forms for number in range(1, len(form.layout.pages) + 1)]
-        self._ink_reader = cache(InkReader)
         self._longest = max(side.scale * max(side.page.size) for side in self._sides)
-        self._together = ceil(CELLS_TOGETHER / max(len(side.cells) + 1 for side in self._sides))
 
     def read(self, image: PageImage) -> Outcome:
         return next(self.read_all([image]))
 
     def read_all(self, images: Iterable[PageImage]) -> Iterator[Outcome]:
-        """What `read` gives for each, and quicker. Only one image is held at a time."""
-        begun = map(self._begin, images)
-        while pages := list(islice(begun, self._together)):
-            name_shapes([page.ink.unnamed for page in pages if isinstance(page, Draft)], self._model)
-            yield from (self._finish(page) if isinstance(page, Draft) else page for page in pages)
+        """Just what `read` gives for each, and sooner: a step costs less for each sheet when it takes several."""
+        for pages in _in_groups(map(self._cut_up, images)):
+            readings = iter(self._readings([page for page in pages if isinstance(page, Sheet)]))
+            yield from [next(readings) if isinstance(page, Sheet) else page for page in pages]
 
     def locate(self, image: PageImage) -> Location | None:
         """None for a blank back. Raises RefusalError for an image that cannot be read safely."""
         return locate(Picture(image, self._longest), self._sides)
 
     def read_at(self, location: Location) -> PageReading:
-        draft = self._draft(location)
-        name_shapes([draft.ink.unnamed], self._model)
-        return self._finish(draft)
+        return self._readings([self._ink.cut_up(location)])[0]
 
     def crops(self, image: PageImage) -> dict[int, np.ndarray]:
         """The ink that the model is given, by the index of its cell. Empty for an image that is not read."""
-        if not isinstance(draft := self._begin(image), Draft):
+        if not isinstance(sheet := self._cut_up(image), Sheet):
             return {}
-        name_shapes([draft.ink.unnamed], self._model)
-        return {index: mark.crop for index, mark in draft.ink.judged(self._model)[0].marks.items()}
+        return {index: mark.crop for index, mark in self._ink.read([sheet])[0].cells.marks.items()}
 
-    def _begin(self, image: PageImage) -> Draft | Empty | SetAside:
+    def _cut_up(self, image: PageImage) -> Sheet | Empty | SetAside:
         try:
             location = self.locate(image)
         except RefusalError as refusal:
             return SetAside(str(refusal))
-        return self._draft(location) if location else Empty()
+        return self._ink.cut_up(location) if location else Empty()
 
-    def _draft(self, location: Location) -> Draft:
-        height, width = location.view.grey.shape
+    def _readings(self, sheets: Sequence[Sheet]) -> list[PageReading]:
+        return list(map(self._reading, [sheet.location for sheet in sheets], self._ink.read(sheets)))
+
+    def _reading(self, location: Location, ink: PageInk) -> PageReading:
+        side, view = location.side, location.view
+        height, width = view.grey.shape
         to_fractions = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
-        to_image = tuple((to_fractions @ location.view.placement.homography).ravel().tolist())
-        return Draft(location.side, to_image, self._ink_reader(location.side).read(location))
+        to_image = tuple((to_fractions @ view.placement.homography).ravel().tolist())
+        cells = ink.cells.readings(side.cells)
+        return PageReading(side.layout.id, side.number, cells, tuple(ink.outside), self._threshold, to_image)
 
-    def _finish(self, draft: Draft) -> PageReading:
-        side, (verdicts, outside) = draft.side, draft.ink.judged(self._model)
-        cells = verdicts.readings(side.cells)
-        return PageReading(side.layout.id, side.number, cells, tuple(outside), self._model.threshold, draft.to_image)
+
+def _in_groups(pages: Iterable[Sheet | Empty | SetAside]) -> Iterator[list[Sheet | Empty | SetAside]]:
+    group, size = [], 0
+    for page in pages:
+        group.append(page)
+        size += page.size if isinstance(page, Sheet) else 0
+        if size >= BYTES_TOGETHER:
+            yield group
+            group, size = [], 0
+    yield group

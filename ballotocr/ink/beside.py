@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ballotocr.ink.blots import Blots
 from ballotocr.ink.extract import ZoneInk
-from ballotocr.ink.mark import PEN_DARKNESS, Mark
+from ballotocr.ink.mark import PEN_DARKNESS, Mark, chosen_marks
 from ballotocr.ink.write_ins import write_ins
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import contains, grown
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side
+from ballotocr.locate.zones import Zone
 from ballotocr.reading import OutsideInk
 from ballotocr.shapes import READINGS
 
@@ -42,11 +44,10 @@ class BesideCells:
             written, free = write_ins(side, blots, ink.ownership.owners < 0, ink.zone)
             self._written += written
             free = free & (blots.peaks > PEN_DARKNESS)
-            sizes = blots.boxes[2:] / ink.zone.scale
-            widths, lengths = np.sort(sizes, axis=0)
+            widths, lengths = blots.boxes[2:].min(axis=0) / ink.zone.scale, blots.extents / ink.zone.scale
             sized = free & (widths > LEAST_WIDTH_MM) & (lengths > LENGTHS_MM[0]) & (lengths < LENGTHS_MM[1])
-            if sized.any():
-                self._consider(ink, np.flatnonzero(sized), free)
+            if whole := [label for label in sized.nonzero()[0].tolist() if _is_whole(blots, label, ink.zone)]:
+                self._consider(ink, np.array(whole), free)
 
     @property
     def unnamed(self) -> list[Mark]:
@@ -64,19 +65,13 @@ class BesideCells:
         blots, zone, page = ink.ownership.blots, ink.zone, self._side.page
         others = np.flatnonzero(free & (blots.extents > ALONE_MM * zone.scale))
         alone = (blots.gaps(labels, others) < ALONE_MM * zone.scale).sum(axis=1) == 1
-        starts, sizes = blots.boxes[:2].T, blots.boxes[2:].T
-        whole = ((starts > 0) & (starts + sizes < zone.shape[::-1])).all(axis=1)
-        labels = labels[alone & whole[labels]]
-        centres = zone.to_mm(starts[others] + sizes[others] / 2)
-        for label, crop in zip(labels, blots.crops(labels) if len(labels) else [], strict=True):
-            left, top, width, height = blots.boxes[:, label].tolist()
-            area = zone.rect(left, top, width, height)
+        centres = zone.to_mm((blots.boxes[:2, others] + blots.boxes[2:, others] / 2).T)
+        for label, mark in chosen_marks(blots, labels[alone], zone).items():
+            area = zone.rect(*blots.boxes[:, label].tolist())
             lane = next((lane for lane in self._side.lanes if contains(lane.beside, area.centre)), None)
             on_page = contains(grown(Rect(0, 0, *page.size), -PAGE_EDGE_MM), area.centre)
             if lane and on_page and not any(contains(ignored, area.centre) for ignored in page.ignore):
-                self._suspects.append(
-                    Suspect(Mark(crop, (left, top), zone, int(blots.peaks[label])), lane, area, centres)
-                )
+                self._suspects.append(Suspect(mark, lane, area, centres))
 
     def _among_print(self, suspect: Suspect, shapes: list[Suspect]) -> bool:
         lane, along = suspect.lane, suspect.lane.axis
@@ -88,6 +83,11 @@ class BesideCells:
         ]
         printed = [any(contains(other.beside, centre) for centre in level) for other in others]
         return sum(printed) > PRINTED_SHARE * len(printed)
+
+
+def _is_whole(blots: Blots, label: int, zone: Zone) -> bool:
+    left, top, width, height = blots.boxes[:, label].tolist()
+    return 0 < left < zone.shape[1] - width and 0 < top < zone.shape[0] - height
 
 
 def _is_a_vote(mark: Mark) -> bool:

@@ -1,6 +1,8 @@
 """Connected ink, kept as flat lists of pixels so that each measure is one call for a whole zone."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import cv2
 import numpy as np
@@ -21,6 +23,16 @@ class Blots:
         places = np.flatnonzero(ink > 0)
         ys = places // ink.shape[1]
         return cls(places - ys * ink.shape[1], ys, ink.take(places), labels.take(places).astype(np.intp), count)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Blots"]) -> "Blots":
+        """All their groups, numbered in order."""
+        firsts = list(accumulate((part.count for part in parts), initial=0))
+        pixels = [
+            (part.xs, part.ys, part.values, part.labels + first) for part, first in zip(parts, firsts, strict=False)
+        ]
+        xs, ys, values, labels = map(np.concatenate, zip(*pixels, strict=True))
+        return cls(xs, ys, values, labels, firsts[-1])
 
     def regrouped(self, labels: np.ndarray, count: int) -> "Blots":
         """The same pixels with new labels; those labelled below zero are dropped."""
@@ -74,15 +86,14 @@ class Blots:
         on_mask = self.labels[mask.take(self.ys * mask.shape[1] + self.xs) > 0]
         return np.bincount(on_mask, minlength=self.count) / np.maximum(self.areas, 1)
 
-    def crops(self, groups: np.ndarray) -> list[np.ndarray]:
-        """A tight picture of each of these groups alone. They must have pixels."""
-        left, top, width, height = self.boxes
-        sizes = np.where(self.areas > 0, width * height, 0)
-        starts = sizes.cumsum() - sizes
-        pictures = np.zeros(sizes.sum(), np.uint8)
-        origins = starts - top * width - left
-        pictures.put(origins.take(self.labels) + self.ys * width.take(self.labels) + self.xs, self.values)
+    def crops(self) -> list[np.ndarray]:
+        """A tight picture of each group alone."""
+        left, top, (width, height) = *self.boxes[:2], self.boxes[2:].clip(0)
+        ends = (width * height).cumsum()
+        pictures = np.zeros(ends[-1], np.uint8)
+        origins = ends - (height + top) * width - left
+        pictures[origins.take(self.labels) + self.ys * width.take(self.labels) + self.xs] = self.values
         return [
-            pictures[start : start + size].reshape(-1, columns)
-            for start, size, columns in np.array([starts, sizes, width]).T[groups].tolist()
+            pictures[end - rows * columns : end].reshape(rows, columns)
+            for end, rows, columns in zip(ends.tolist(), height.tolist(), width.tolist(), strict=True)
         ]

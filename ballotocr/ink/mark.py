@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -57,16 +58,30 @@ class Mark:
         )
 
 
-def marks_of(blots: Blots, zone: Zone, chosen: np.ndarray | None = None) -> dict[int, Mark]:
-    """The `chosen` groups, or else all that are more than a dot."""
-    groups = np.flatnonzero(blots.extents > DOT_MM * zone.scale if chosen is None else chosen)
-    if not len(groups):
+def marks_of(parts: Sequence[tuple[Blots, Zone]]) -> list[dict[int, Mark]]:
+    """Of each part, the groups that are more than a dot."""
+    if not parts:
+        return []
+    joined = Blots.joined([blots for blots, _ in parts])
+    groups = zip(joined.crops(), *joined.boxes[:2].tolist(), joined.peaks.tolist(), strict=True)
+    return [
+        {
+            group: Mark(crop, (left, top), zone, peak)
+            for group, (crop, left, top, peak) in enumerate(islice(groups, blots.count))
+            if max(crop.shape) > DOT_MM * zone.scale
+        }
+        for blots, zone in parts
+    ]
+
+
+def chosen_marks(blots: Blots, labels: np.ndarray, zone: Zone) -> dict[int, Mark]:
+    """The same for only these groups."""
+    if not len(labels):
         return {}
-    measures = np.array([groups, *blots.boxes[:2, groups], blots.peaks[groups]]).T.tolist()
-    return {
-        group: Mark(crop, (left, top), zone, peak)
-        for crop, (group, left, top, peak) in zip(blots.crops(groups), measures, strict=True)
-    }
+    numbers = np.full(blots.count, -1)
+    numbers[labels] = np.arange(len(labels))
+    (marks,) = marks_of([(blots.regrouped(numbers.take(blots.labels), len(labels)), zone)])
+    return {int(labels[number]): mark for number, mark in marks.items()}
 
 
 def name_shapes(sheets: Sequence[Sequence[Mark]], model: Model) -> None:

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
-from ballotocr.ink.extract import OVERSHOOT_MM
 from ballotocr.ink.fill import DRAWN
-from ballotocr.ink.mark import PEN_DARKNESS, Mark, marks_of
+from ballotocr.ink.mark import PEN_DARKNESS, Mark, chosen_marks
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
+from ballotocr.ink.stencil import OVERSHOOT_MM
 from ballotocr.ink.streak_shade import darkness_of
 from ballotocr.ink.streaks import Streak, StreakFinder
 from ballotocr.ink.strikes import struck_through
@@ -131,7 +131,8 @@ class AgainstBlank:
             return []
         strays &= ~stamped(blots, survey, blots.share_on(self._near_rules) > 0)
         solid = blots.areas > SMUDGE_SHARE * blots.boxes[2:].prod(axis=0)
-        smudges = marks_of(blots, survey, strays & (lengths < STROKE_MM) & (solid | (widths < LETTER_MM)))
+        small = (lengths < STROKE_MM) & (solid | (widths < LETTER_MM))
+        smudges = chosen_marks(blots, np.flatnonzero(strays & small), survey)
         return [
             Suspect(blots.points(label, survey), survey.rect(*blots.boxes[:, label].tolist()), smudges.get(label))
             for label in np.flatnonzero(strays).tolist()

@@ -1,21 +1,25 @@
-"""All the voter's ink on one located page."""
+"""All the voter's ink on located pages."""
 
-from collections.abc import Collection
-from functools import cache, partial
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from ballotocr.ink.beside import BesideCells
-from ballotocr.ink.candidates import Candidates
-from ballotocr.ink.extract import extractors_of
+from ballotocr.ink.candidates import Candidates, candidates_of
+from ballotocr.ink.extract import Cutout, ZoneInk, cut_out, extract
 from ballotocr.ink.glance import Glance
-from ballotocr.ink.mark import Mark
+from ballotocr.ink.mark import Mark, name_shapes
 from ballotocr.ink.outside import AgainstBlank
-from ballotocr.ink.seals import Sealed, cells_under, find_seals
+from ballotocr.ink.seals import Seals, find_seals, obscured_cells
+from ballotocr.ink.stencil import stencils_of
 from ballotocr.ink.streaks import StreakFinder
 from ballotocr.ink.verdicts import Verdicts
-from ballotocr.locate.side import Location, Side
+from ballotocr.locate.side import Location
 from ballotocr.marks.model import Model
 from ballotocr.reading import OutsideInk
+
+BYTES_A_ZONE_PIXEL = 6  # its darkness, and its share of the lists of ink where there is much print
 
 
 class Strays(Protocol):
@@ -29,39 +33,61 @@ class Strays(Protocol):
 
 
 class PageInk(NamedTuple):
-    """It holds no image, so several pages can wait for the model together."""
+    cells: Verdicts
+    outside: list[OutsideInk]
 
-    cells: Candidates
-    strays: Strays
-    sealed: Sealed
+
+class Sheet(NamedTuple):
+    """A located page, with its zones cut out."""
+
+    location: Location
+    seals: Seals | None
+    finder: StreakFinder
+    cutouts: list[Cutout]
 
     @property
-    def unnamed(self) -> list[Mark]:
-        return self.cells.unnamed + self.strays.unnamed
-
-    def judged(self, model: Model) -> tuple[Verdicts, list[OutsideInk]]:
-        """Once the `unnamed` marks have been named."""
-        verdicts = Verdicts(self.cells, model)
-        verdicts.doubts |= dict.fromkeys(self.sealed.obscured(verdicts.marks), "obscured")
-        return verdicts, self.strays.findings(verdicts.marks)
+    def size(self) -> int:
+        """About how many bytes it holds while it is read."""
+        grey, rgb, _ = self.location.view
+        zones = sum(cutout.shade.dark.size for cutout in self.cutouts)
+        return grey.size + (0 if rgb is None else 2 * rgb.size) + BYTES_A_ZONE_PIXEL * zones
 
 
 class InkReader:
-    """Prepared once for a side."""
+    """Keeps what it prepares for each side."""
 
-    def __init__(self, side: Side) -> None:
-        self._extractors = cache(partial(extractors_of, side))
-        self._glance = None if side.blank else Glance(side.lanes)
-        self._against_blank = AgainstBlank(side, side.survey) if side.survey else None
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._stencils, self._against_blank = cache(stencils_of), cache(AgainstBlank)
+        self._glance = cache(lambda side: Glance(side.lanes))
 
-    def read(self, location: Location) -> PageInk:
-        side, (grey, rgb, placement), comparison = location.side, location.view, location.comparison
+    def cut_up(self, location: Location) -> Sheet:
+        side, (grey, rgb, placement), fit = location.side, location.view, location.fit
         seals = find_seals(rgb, grey, placement.pixels_per_mm) if rgb is not None else None
-        finder = StreakFinder(seals.washed if seals else grey, placement, location.fit.offsets, side.page.size)
-        wide = self._glance is not None and self._glance.sees_ink(finder.grey, placement)
-        inks = [extractor.extract(finder, location.fit) for extractor in self._extractors(wide)]
-        sealed = cells_under(seals, [ink.zone for ink in inks], location) if seals else Sealed()
-        if self._against_blank and side.survey and comparison:
-            washed = side.survey.compare(seals.washed, placement) if seals else comparison
-            return PageInk(Candidates(inks), self._against_blank.find(washed, finder), sealed)
-        return PageInk(Candidates(inks), BesideCells(side, inks), sealed)
+        finder = StreakFinder(seals.washed if seals else grey, placement, fit.offsets, side.page.size)
+        wide = not side.blank and self._glance(side).sees_ink(finder.grey, placement)
+        cutouts = [cut_out(stencil, finder, fit.rule_width) for stencil in self._stencils(side, wide)]
+        return Sheet(location, seals, finder, cutouts)
+
+    def read(self, sheets: Sequence[Sheet]) -> list[PageInk]:
+        zones = iter(extract([cutout for sheet in sheets for cutout in sheet.cutouts]))
+        inks = [list(islice(zones, len(sheet.cutouts))) for sheet in sheets]
+        candidates, strays = candidates_of(inks), list(map(self._strays, sheets, inks))
+        name_shapes([one.unnamed + other.unnamed for one, other in zip(candidates, strays, strict=True)], self._model)
+        return list(map(self._judged, sheets, candidates, strays))
+
+    def _strays(self, sheet: Sheet, inks: list[ZoneInk]) -> Strays:
+        location, seals, finder, _ = sheet
+        side = location.side
+        if not (side.survey and location.comparison):
+            return BesideCells(side, inks)
+        washed = side.survey.compare(seals.washed, finder.placement) if seals else location.comparison
+        return self._against_blank(side, side.survey).find(washed, finder)
+
+    def _judged(self, sheet: Sheet, candidates: Candidates, strays: Strays) -> PageInk:
+        verdicts = Verdicts(candidates, self._model)
+        if sheet.seals:
+            zones = [ink.zone for ink in candidates.inks]
+            obscured = obscured_cells(sheet.seals, zones, sheet.location, verdicts.marks)
+            verdicts.doubts |= dict.fromkeys(obscured, "obscured")
+        return PageInk(verdicts, strays.findings(verdicts.marks))

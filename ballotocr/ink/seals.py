@@ -33,20 +33,13 @@ class Seals(NamedTuple):
     tinted: np.ndarray  # 255 on all ink of their colour, the voter's included
 
 
-class Sealed(NamedTuple):
-    """The cells under seals, where washing one out may have washed out a vote."""
+def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, marked: Collection[int]) -> list[int]:
+    """The cells where washing out a seal may have washed out a vote.
 
-    cells: Sequence[int] = ()
-    same_pen: bool = False  # whether other cells hold ink of a seal's colour
-
-    def obscured(self, marked: Collection[int]) -> Sequence[int]:
-        """All of them, unless the voter's other marks show a pen of another colour."""
-        return self.cells if self.same_pen or not marked else ()
-
-
-def cells_under(seals: Seals, zones: Sequence[CellZone], location: Location) -> Sealed:
+    That is all those under it, unless the voter's other marks show a pen of another colour.
+    """
     under: list[int] = []
-    same_pen = False
+    same_pen = not marked
     for zone in zones:
         tinted, covered = (
             zone.resample(mask, location.view.placement, location.fit.offsets) for mask in (seals.tinted, seals.covered)
@@ -59,7 +52,7 @@ def cells_under(seals: Seals, zones: Sequence[CellZone], location: Location) -> 
         )
         under += np.compress(within | (on_rim & off), zone.indices).tolist()  # a cell with only the rim holds no mark
         same_pen |= bool(off.any())
-    return Sealed(under, same_pen)
+    return under if same_pen else []
 
 
 def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:

@@ -13,6 +13,9 @@ RULE_MM = 5.0  # a level or upright stretch this long, outside the cells, is pri
 PRINT_MARGIN = 1.35  # resampling makes a thin line's darkness ripple by about this much
 BRIDGE_MM = 1.05  # a stroke goes on under the print if it shows this far away on both sides
 
+Pixels = tuple[np.ndarray, np.ndarray]
+"""Flat places on a zone, and the darkness at each."""
+
 
 def straight_print(dark: np.ndarray, zone: Zone) -> np.ndarray:
     """The darkness of level and upright lines, generously."""
@@ -25,9 +28,9 @@ def lift(
     printed: np.ndarray,
     zone: Zone,
     bridges: tuple[float, ...] = (BRIDGE_MM,),
-    on_rules: tuple[np.ndarray, np.ndarray] | None = None,
+    on_rules: Pixels | None = None,
 ) -> np.ndarray:
-    """The darkness that `printed` does not explain, and the ink `on_rules` (flat places and values).
+    """The darkness that `printed` does not explain, and the ink `on_rules`.
 
     A stroke is carried on under the print where it shows on both sides, at one of the `bridges` distances.
     """

@@ -1,6 +1,7 @@
 """Blots that reach well into several cells: one large mark, or marks that touch."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -43,18 +44,19 @@ class Tangle:
         self.partings: list[Parting] = []
         self._meeting: set[int] = set()
 
-    def cut(self) -> list[Mark]:
-        """Parts the blot, in several ways if the marks really meet. The parts must be named before `told_apart`."""
+    @property
+    def parts(self) -> list[Mark]:
+        return [mark for parting in self.partings for mark in parting.values()]
+
+    def cuts(self) -> list[Blots]:
+        """The blot's pixels, grouped by position in `cells`: in several ways if the marks really meet."""
         points = self._blots.only(self.blot)
-        toward = np.eye(2, dtype=int)[np.ptp(self.zone.centres[self.cells], axis=0).argmax()]
-        for shift in CUTS_MM:
-            parts = self._part(points, toward * round(shift * self.zone.scale))
-            self.partings.append({self.cells[group]: mark for group, mark in marks_of(parts, self.zone).items()})
-            if not shift:
-                self._meeting = self._meet(parts)
-            if not self._meeting:
-                break
-        return [mark for parts in self.partings for mark in parts.values()]
+        xs, ys = self.zone.centres[self.cells].T.tolist()
+        toward = np.array([1, 0] if max(xs) - min(xs) >= max(ys) - min(ys) else [0, 1])
+        shifts = [toward * round(shift * self.zone.scale) for shift in CUTS_MM]
+        at_the_rule = self._part(points, shifts[0])
+        self._meeting = self._meet(at_the_rule)
+        return [at_the_rule, *(self._part(points, shift) for shift in shifts[1:] if self._meeting)]
 
     def told_apart(self, whole: Mark | None) -> Parting:
         """The parts that can be counted."""
@@ -153,6 +155,13 @@ class Tangle:
             reach = 3 if arrivals.any() else reach + 2  # along the strokes first, and only then over gaps
             unclaimed = unclaimed[arrivals == 0] if claimed.any() else unclaimed[:0]
         return Blots(xs, ys, blot.values, (claimed.take(places).astype(np.intp) - 1).clip(0), len(self.cells))
+
+
+def cut(tangles: Sequence[Tangle]) -> None:
+    """Gives them their `parts`, which must be named before they are `told_apart`."""
+    cuts = [(tangle, parts) for tangle in tangles for parts in tangle.cuts()]
+    for (tangle, _), marks in zip(cuts, marks_of([(parts, tangle.zone) for tangle, parts in cuts]), strict=True):
+        tangle.partings.append({tangle.cells[group]: mark for group, mark in marks.items()})
 
 
 def tangles_of(ownership: Ownership, least_darkness: float) -> list[Tangle]:

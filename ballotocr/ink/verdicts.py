@@ -9,7 +9,7 @@ from ballotocr.ink.habit import weigh_by_habit
 from ballotocr.ink.mark import Mark, name_shapes
 from ballotocr.ink.silhouette import silhouette
 from ballotocr.ink.streaked import ends_in_a_streak
-from ballotocr.ink.tangles import Tangle
+from ballotocr.ink.tangles import Tangle, cut
 from ballotocr.layout.model import Cell
 from ballotocr.layout.rects import grown, overlap
 from ballotocr.marks.model import Model
@@ -38,7 +38,8 @@ class Verdicts:
         self.marks = candidates.marks | shapely
         weigh_by_habit([*self.marks.values(), *candidates.parts], self.marks.values(), model.threshold)
         tangles = [tangle for tangle in candidates.tangles if not self._is_one_mark(tangle)]
-        name_shapes([[part for tangle in tangles if tangle.slight for part in tangle.cut()]], model)
+        cut(slight := [tangle for tangle in tangles if tangle.slight])
+        name_shapes([[part for tangle in slight for part in tangle.parts]], model)
         for tangle in tangles:
             self._settle(tangle)
         for ink in candidates.inks:

@@ -29,7 +29,7 @@ def shade_of(grey: np.ndarray, zone: Zone) -> Shade:
     counts = np.bincount(dark[::5, ::5].ravel()).cumsum().tolist()
     low, middle = (bisect_left(counts, share * counts[-1]) for share in GRAIN_RANKS)
     floor = round(max(LEAST_INK, GRAIN_MARGIN * (middle - low) + GRAIN_DARKNESS))
-    return Shade(cv2.subtract(dark, (middle,)) if middle else dark, floor)
+    return Shade(cv2.subtract(dark, np.array([middle], float)) if middle else dark, floor)
 
 
 def _paper(grey: np.ndarray, zone: Zone) -> np.ndarray:
