@@ -1,6 +1,7 @@
 """A worker process: answers pickled requests on standard input until the scan goes away."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -29,6 +30,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     from ballotocr.batch.tasks import Tasks  # after the redirection, and so that a failed import is reported
 
     tasks = Tasks(pickle.load(requests))
+    gc.freeze()  # all that is loaded by now stays, so the collector need not go through it again
     _reply(replies, [])
     while True:
         task, items, seconds = pickle.load(requests)

@@ -7,7 +7,7 @@ from itertools import accumulate
 import cv2
 import numpy as np
 
-from ballotocr.locate.pixels import box
+from ballotocr.locate.pixels import dilated
 from ballotocr.locate.zones import Zone
 
 
@@ -19,7 +19,7 @@ class Blots:
 
     @classmethod
     def of(cls, ink: np.ndarray) -> "Blots":
-        count, labels = cv2.connectedComponents(cv2.dilate(ink, box(2)))
+        count, labels = cv2.connectedComponents(dilated(ink, 2))
         places = np.flatnonzero(ink > 0)
         ys = places // ink.shape[1]
         return cls(places - ys * ink.shape[1], ys, ink.take(places), labels.take(places).astype(np.intp), count)

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ballotocr.locate.pixels import box, only_above, scaled
+from ballotocr.locate.pixels import box, dilated, only_above, scaled
 from ballotocr.locate.shade import Shade, straight_lines
 from ballotocr.locate.zones import Zone
 
@@ -39,7 +39,7 @@ def lift(
     if on_rules:
         ink.put(*on_rules)
     reach = round(bridges[-1] * zone.scale)
-    crossings = cv2.min(cv2.min(cv2.dilate(ink, box(reach | 1 if len(bridges) == 1 else 2 * reach - 1)), printed), dark)
+    crossings = cv2.min(cv2.min(dilated(ink, reach | 1 if len(bridges) == 1 else 2 * reach - 1), printed), dark)
     crossings[:reach] = crossings[-reach:] = crossings[:, :reach] = crossings[:, -reach:] = 0
     places = np.flatnonzero(crossings > floor)
     steps, between = _steps(bridges, zone.scale, dark.shape[1])

@@ -84,24 +84,19 @@ class Tangle:
         places = parts.ys * zone.shape[1] + parts.xs
         off_rules = zone.depth.take(places) > RULE_MM / (zone.sizes[self.cells].min() / 2)
         cores = np.flatnonzero(off_rules & (parts.values > CORE_SHARE * parts.peaks.take(parts.labels)))
-        left, top, width, height = self._blots.boxes[:, self.blot]
-        xs, ys, labels, cells = (
-            parts.xs[cores] - left,
-            parts.ys[cores] - top,
-            parts.labels[cores],
-            zone.cell_at.take(places[cores]),
-        )
+        left, top, width, height = self._blots.boxes[:, self.blot].tolist()
+        in_box = (parts.ys[cores] - top) * width + parts.xs[cores] - left
+        labels, cells = parts.labels[cores], zone.cell_at.take(places[cores])
         meeting = set()
-        for group in range(parts.count):
+        for group in range(parts.count - 1):  # the last has been tried against all the others
             own = labels == group
-            for cell in np.unique(cells[own]).tolist():
+            for cell in set(cells[own].tolist()):
                 elsewhere = np.ones((height, width), np.uint8)
-                elsewhere[ys[own & (cells == cell)], xs[own & (cells == cell)]] = 0
-                gaps = cv2.distanceTransform(elsewhere, cv2.DIST_L2, cv2.DIST_MASK_5)[ys, xs] / zone.scale
-                if (~own & (gaps <= np.where(cells == cell, GAP_MM, CROSSING_MM))).any():
-                    meeting.add(self.cells[group])
-                    break
-        return meeting
+                elsewhere.put(in_box[own & (cells == cell)], 0)
+                gaps = cv2.distanceTransform(elsewhere, cv2.DIST_L2, cv2.DIST_MASK_5).take(in_box) / zone.scale
+                if met := labels[~own & (gaps <= np.where(cells == cell, GAP_MM, CROSSING_MM))].tolist():
+                    meeting |= {group, *met}
+        return {self.cells[group] for group in meeting}
 
     def _holds(self, cell: int, readings: list[Mark], best: list[Mark]) -> bool:
         """Whether a cell's clear `readings` can be believed. The `best` are from cuts that left every part clear."""
@@ -147,14 +142,13 @@ class Tangle:
                 pieces = cv2.connectedComponents(ink)[1].take(own)
                 claimed.put(own[pieces == np.bincount(pieces).argmax()], number)
                 ink.put(own, 0)
-        unclaimed = places[claimed.take(places) == 0]
-        reach = 3
-        while len(unclaimed):
+        unclaimed, reach = places[claimed.take(places) == 0], 3
+        while 0 < len(unclaimed) < len(places):
             arrivals = cv2.dilate(claimed, box(reach)).take(unclaimed)
             claimed.put(unclaimed, arrivals)
-            reach = 3 if arrivals.any() else reach + 2  # along the strokes first, and only then over gaps
-            unclaimed = unclaimed[arrivals == 0] if claimed.any() else unclaimed[:0]
-        return Blots(xs, ys, blot.values, (claimed.take(places).astype(np.intp) - 1).clip(0), len(self.cells))
+            unclaimed = unclaimed[arrivals == 0]
+            reach = 3 if len(unclaimed) < len(arrivals) else reach + 2  # along the strokes first, and then over gaps
+        return Blots(xs, ys, blot.values, np.maximum(claimed.take(places), 1, dtype=np.intp) - 1, len(self.cells))
 
 
 def cut(tangles: Sequence[Tangle]) -> None:

@@ -43,6 +43,10 @@ def lengthwise(operation: Callable[..., np.ndarray], picture: np.ndarray, *setti
     return cv2.transpose(operation(cv2.transpose(picture), *settings))
 
 
+def dilated(picture: np.ndarray, side: int) -> np.ndarray:
+    return lengthwise(cv2.dilate, picture, box(side))
+
+
 def shrink(picture: np.ndarray, side: int) -> np.ndarray:
     """Halved until its longer side is near `side`. Halving is the only averaging that OpenCV does quickly."""
     while max(picture.shape[:2]) > 1.45 * side and min(picture.shape[:2]) > 1:
