@@ -89,7 +89,7 @@ class Pipeline:
         """Smaller towards the end, so that the workers finish together."""
         done = 0
         for first in slots:
-            share = (self.expected_pages - done) // (2 * self._pool.size)
+            share = (self.expected_pages - done) // (2 * self._pool.size - 1)
             group = [first, *islice(slots, min(max(share, 1), most) - 1)]
             done += len(group)
             yield group

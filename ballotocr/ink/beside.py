@@ -27,8 +27,6 @@ PRINTED_SHARE = 0.5  # of the contest's other lanes; if they hold print at the s
 
 class Suspect(NamedTuple):
     mark: Mark
-    lane: Lane
-    area: Rect
     centres: np.ndarray  # (n, 2) mm, of all the ink outside the cells on its zone
 
 
@@ -40,49 +38,51 @@ class BesideCells:
         self._written: list[OutsideInk] = []
         self._suspects: list[Suspect] = []
         for ink in inks:
-            blots = ink.ownership.blots
-            written, free = write_ins(side, blots, ink.ownership.owners < 0, ink.zone)
+            written, free = write_ins(side, ink.ownership.blots, ink.ownership.owners < 0, ink.zone)
             self._written += written
-            free = free & (blots.peaks > PEN_DARKNESS)
-            widths, lengths = blots.boxes[2:].min(axis=0) / ink.zone.scale, blots.extents / ink.zone.scale
-            sized = free & (widths > LEAST_WIDTH_MM) & (lengths > LENGTHS_MM[0]) & (lengths < LENGTHS_MM[1])
-            if whole := [label for label in sized.nonzero()[0].tolist() if _is_whole(blots, label, ink.zone)]:
-                self._consider(ink, np.array(whole), free)
+            self._suspects += _suspects(ink.ownership.blots, free, ink.zone)
 
     @property
     def unnamed(self) -> list[Mark]:
         return [suspect.mark for suspect in self._suspects]
 
     def findings(self, marked: Collection[int]) -> list[OutsideInk]:
-        shapes = [suspect for suspect in self._suspects if _is_a_vote(suspect.mark)]
+        votes = [suspect for suspect in self._suspects if _is_a_vote(suspect.mark)]
+        shapes = [(suspect, lane) for suspect in votes if (lane := self._lane_at(suspect.mark.area.centre))]
+        drawn = [lane for _, lane in shapes]
         return self._written + [
-            OutsideInk("stray", suspect.lane.contest, suspect.lane.option, suspect.area)
-            for suspect in shapes
-            if not self._among_print(suspect, shapes)
+            OutsideInk("stray", lane.contest, lane.option, suspect.mark.area)
+            for suspect, lane in shapes
+            if not self._among_print(suspect, lane, drawn)
         ]
 
-    def _consider(self, ink: ZoneInk, labels: np.ndarray, free: np.ndarray) -> None:
-        blots, zone, page = ink.ownership.blots, ink.zone, self._side.page
-        others = np.flatnonzero(free & (blots.extents > ALONE_MM * zone.scale))
-        alone = (blots.gaps(labels, others) < ALONE_MM * zone.scale).sum(axis=1) == 1
-        centres = zone.to_mm((blots.boxes[:2, others] + blots.boxes[2:, others] / 2).T)
-        for label, mark in chosen_marks(blots, labels[alone], zone).items():
-            area = zone.rect(*blots.boxes[:, label].tolist())
-            lane = next((lane for lane in self._side.lanes if contains(lane.beside, area.centre)), None)
-            on_page = contains(grown(Rect(0, 0, *page.size), -PAGE_EDGE_MM), area.centre)
-            if lane and on_page and not any(contains(ignored, area.centre) for ignored in page.ignore):
-                self._suspects.append(Suspect(mark, lane, area, centres))
+    def _lane_at(self, point: tuple[float, float]) -> Lane | None:
+        page = self._side.page
+        on_page = contains(grown(Rect(0, 0, *page.size), -PAGE_EDGE_MM), point)
+        if not on_page or any(contains(ignored, point) for ignored in page.ignore):
+            return None
+        return next((lane for lane in self._side.lanes if contains(lane.beside, point)), None)
 
-    def _among_print(self, suspect: Suspect, shapes: list[Suspect]) -> bool:
-        lane, along = suspect.lane, suspect.lane.axis
-        drawn = [shape.lane for shape in shapes]
+    def _among_print(self, suspect: Suspect, lane: Lane, drawn: list[Lane]) -> bool:
+        area, along = suspect.mark.area, lane.axis
         others = [other for other in self._side.lanes if other.contest == lane.contest and other not in drawn]
         others = [other for other in others if abs(other.cells[along] - lane.cells[along]) < 1]
-        level = suspect.centres[
-            abs(suspect.centres[:, along] - suspect.area.centre[along]) < suspect.area[2 + along] / 2
-        ]
+        level = suspect.centres[abs(suspect.centres[:, along] - area.centre[along]) < area[2 + along] / 2].tolist()
         printed = [any(contains(other.beside, centre) for centre in level) for other in others]
         return sum(printed) > PRINTED_SHARE * len(printed)
+
+
+def _suspects(blots: Blots, free: np.ndarray, zone: Zone) -> list[Suspect]:
+    """The free blots that have a mark's size and stand alone."""
+    widths, lengths = blots.boxes[2:].min(axis=0) / zone.scale, blots.extents / zone.scale
+    free = free & (blots.peaks > PEN_DARKNESS) & (lengths > ALONE_MM)
+    sized = free & (widths > LEAST_WIDTH_MM) & (lengths > LENGTHS_MM[0]) & (lengths < LENGTHS_MM[1])
+    if not (whole := [label for label in np.flatnonzero(sized).tolist() if _is_whole(blots, label, zone)]):
+        return []
+    others = np.flatnonzero(free)
+    alone = (blots.gaps(whole, others) < ALONE_MM * zone.scale).sum(axis=1) == 1
+    centres = zone.to_mm((blots.boxes[:2, others] + blots.boxes[2:, others] / 2).T)
+    return [Suspect(mark, centres) for mark in chosen_marks(blots, np.compress(alone, whole), zone).values()]
 
 
 def _is_whole(blots: Blots, label: int, zone: Zone) -> bool:

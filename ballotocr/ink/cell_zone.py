@@ -1,6 +1,7 @@
 """A zone that holds cells, with the masks that are the same for every sheet."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from ballotocr.locate.zones import Zone
 
 OVAL_BRIDGE_MM = 1.5
 RULE_SLACK_MM = 0.33  # on each side of a rule, for the error in finding it
+INNER_STEP = 2  # pixels: about a stroke's width
+INNER_DEPTH = 0.3  # of the way to a cell's middle: clear of its printed outline
 
 
 class Outlines(NamedTuple):
@@ -47,6 +50,12 @@ class CellZone(Zone):
             self.cell_at[window][deepest > 0] = number
             self.depth[window] = np.maximum(self.depth[window], deepest / (min(width, height) / 2))
             self._to_outline[window] = np.minimum(self._to_outline[window], np.maximum(shallowest, -deepest).clip(0))
+
+    @cached_property
+    def inner_points(self) -> tuple[np.ndarray, np.ndarray]:
+        """A coarse grid well inside the cells: (n, 2) mm, and the cell of each."""
+        rows, columns = INNER_STEP * np.array(np.nonzero(self.depth[::INNER_STEP, ::INNER_STEP] > INNER_DEPTH))
+        return self.to_mm(np.column_stack([columns, rows])).astype(np.float32), self.cell_at[rows, columns]
 
     def outlines(self, rule_width: float) -> Outlines:
         half_width = ceil((rule_width / 2 + RULE_SLACK_MM) * self.scale - 0.5)

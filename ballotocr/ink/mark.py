@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
+from ballotocr.layout.model import Rect
 from ballotocr.locate.zones import Zone
 from ballotocr.marks.model import IS_KIND, KINDS, Model
 from ballotocr.reading import Handwriting
@@ -32,6 +33,10 @@ class Mark:
     def extent(self) -> float:
         """Its longer side, mm."""
         return max(self.crop.shape) / self.zone.scale
+
+    @property
+    def area(self) -> Rect:
+        return self.zone.rect(*self.corner, *self.crop.shape[::-1])
 
     @property
     def window(self) -> tuple[slice, slice]:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.ink.cell_zone import CellZone
+from ballotocr.ink.cell_zone import INNER_STEP, CellZone
 from ballotocr.locate.overview import SMALL_SIDE
 from ballotocr.locate.pixels import above, box, closed, darkness, shrink
+from ballotocr.locate.placement import project, resizing, sample
 from ballotocr.locate.side import Location
 from ballotocr.methods.arrays import unit_columns
 from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
@@ -24,13 +25,12 @@ CIRCLES_TRIED, CIRCLE_POINTS = 200, 48
 WIDEST_STROKE_MM = 11  # the star in the middle
 RIM, RIM_MM = 128, 3.6  # a mask's value, and its width about the hull: the ring, its blur and the hull's error
 INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
-INSIDE_DEPTH = 0.3  # of the way to a cell's middle: clear of rules that are printed in that colour
 
 
 class Seals(NamedTuple):
     washed: np.ndarray  # the grey image without them
     covered: np.ndarray  # 255 inside them, and RIM along their outlines
-    tinted: np.ndarray  # 255 on all ink of their colour, the voter's included
+    tinted: np.ndarray  # 255 on all ink of their colour, the voter's included; a smaller picture
 
 
 def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, marked: Collection[int]) -> list[int]:
@@ -41,13 +41,12 @@ def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, 
     under: list[int] = []
     same_pen = not marked
     for zone in zones:
-        tinted, covered = (
-            zone.resample(mask, location.view.placement, location.fit.offsets) for mask in (seals.tinted, seals.covered)
-        )
-        places = np.flatnonzero((tinted > RIM) & (zone.depth > INSIDE_DEPTH))
-        cells, cover = zone.cell_at.take(places), covered.take(places)
+        points, cells = zone.inner_points
+        pixels = location.view.placement.pixels((points + zone.moves(points, location.fit.offsets))[None])
+        tinted = sample(seals.tinted, project(resizing(seals.covered, seals.tinted), pixels))[0] > RIM
+        cells, cover = cells[tinted], sample(seals.covered, pixels)[0][tinted]
         off, on_rim, within = (
-            np.bincount(cells[where], minlength=len(zone.cells)) > INKED_MM2 * zone.scale**2
+            np.bincount(cells[where], minlength=len(zone.cells)) > INKED_MM2 * (zone.scale / INNER_STEP) ** 2
             for where in (cover < RIM / 2, (cover >= RIM / 2) & (cover <= RIM), cover > RIM)
         )
         under += np.compress(within | (on_rim & off), zone.indices).tolist()  # a cell with only the rim holds no mark
@@ -63,11 +62,11 @@ def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals
     for passed, stopped in HUES:
         tinted = above(cv2.subtract(channels[stopped], channels[passed]), LEAST_TINT)
         for hull in _outlines(tinted, pixels_per_mm / factor):
-            seals = seals or Seals(grey.copy(), np.zeros_like(grey), np.zeros_like(grey))
+            seals = seals or Seals(grey.copy(), np.zeros(grey.shape, np.uint8), np.zeros_like(tinted))
             outline = hull * factor + factor // 2
             cv2.fillConvexPoly(seals.covered, outline, 255)
             cv2.polylines(seals.covered, [outline], True, RIM, round(RIM_MM * pixels_per_mm))
-            cv2.max(seals.tinted, cv2.resize(tinted, grey.shape[::-1], interpolation=cv2.INTER_NEAREST), seals.tinted)
+            cv2.max(seals.tinted, tinted, seals.tinted)
             x, y, width, height = cv2.boundingRect(outline)
             margin = round(3 * pixels_per_mm)
             window = slice(max(y - margin, 0), y + height + margin), slice(max(x - margin, 0), x + width + margin)
@@ -120,8 +119,8 @@ def without_seal(rgb: np.ndarray, pixels_per_mm: float, solver: Solver = "least-
     coarse = cv2.resize(rgb, None, fx=1 / pixels_per_mm, fy=1 / pixels_per_mm, interpolation=cv2.INTER_AREA)
     paper = cv2.resize(closed(coarse, WIDEST_STROKE_MM), rgb.shape[1::-1])
     on_white = 256 * (rgb + np.float32(1)) / (paper + np.float32(1)) - 1
-    density = optical_density(on_white[::3, ::3]).reshape(-1, 3)
-    tint = density.std(axis=1)
-    seal_ink = np.median(density[tint >= np.percentile(tint, 99) / 2], axis=0)
+    density = optical_density(on_white[::3, ::3].reshape(-1, 3).T.copy())
+    tint = density.std(axis=0)
+    seal_ink = np.median(density[:, tint >= np.percentile(tint, 99) / 2], axis=1)
     neutral = deconvolve(on_white, unit_columns(np.column_stack([np.ones(3), seal_ink])), solver, depth)[0]
     return (cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY) * np.exp(-neutral.clip(0) / 3**0.5)).astype(np.uint8)

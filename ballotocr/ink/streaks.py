@@ -1,6 +1,7 @@
 """Folds and scanner streaks: straight lines that run on across the page, as no voter's bar does."""
 
 from dataclasses import dataclass, field
+from statistics import median
 from typing import NamedTuple
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.straight import Line, longest_line, runs_on
+from ballotocr.locate.blobs import as_numbers, as_points
 from ballotocr.locate.pixels import box, closed, darkness
 from ballotocr.locate.placement import Placement, sample
 from ballotocr.locate.zones import Zone
@@ -85,8 +87,8 @@ class StreakFinder:
 
     def _across(self, points: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """The image at ACROSS from each point of a line."""
-        places = points.reshape(-1, 1, 2) + ACROSS[:, None] * direction[::-1] * (-1, 1)
-        return sample(self.grey, self.placement.pixels(places.astype(np.float32)))
+        places = as_numbers(points).reshape(-1, 1) + ACROSS * 1j * complex(*direction)
+        return sample(self.grey, self.placement.pixels(as_points(places).astype(np.float32)))
 
     def _follow(self, line: Line, run: float) -> Course | None:
         centre, direction, length = line
@@ -103,7 +105,7 @@ class StreakFinder:
         ridges = darkness(profiles, closed(profiles, WIDEST_STEPS, 1))
         # The least of a stretch's probes, so that letters and crossing rules do not pass for the line.
         steady = cv2.dilate(ridges, box(3, 1)).reshape(PROBES, len(stretches), -1).min(axis=0)
-        level = max(LEAST_DARKNESS, FADED_SHARE * np.median(steady[~beyond, STEPS]))
+        level = max(LEAST_DARKNESS, FADED_SHARE * median(steady[~beyond, STEPS].tolist()))
         shown = cv2.dilate(steady, box(2 * WAVER - 1, 1)) > level
         # The direction is only roughly known, so try every tilt about it.
         shifts = np.arange(WAVER - STEPS, STEPS - WAVER + 1)[:, None] * stretches / abs(stretches).max()
@@ -137,6 +139,7 @@ def _course(ridges: np.ndarray, path: np.ndarray, shown: np.ndarray) -> np.ndarr
 
 
 def _clear_of(points: np.ndarray, course: Course) -> np.ndarray:
-    start, end = course[[0, -1]] @ [1, 1j]
-    along = (points @ [1, 1j] - start) * abs(end - start) / (end - start)
-    return points[(abs(along.imag) > CORE_MM) | (along.real < 0) | (along.real > abs(end - start))]
+    start, end = as_numbers(course[[0, -1]]).tolist()
+    length = abs(end - start)
+    along = (as_numbers(points) - start) * (length / (end - start))
+    return points.compress((abs(along.imag) > CORE_MM) | (along.real < 0) | (along.real > length), axis=0)
