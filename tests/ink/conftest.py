@@ -40,7 +40,7 @@ class Ballot:
     """A printed page, and the reader for it."""
 
     def __init__(self, with_blank, paper=None):
-        layout = parse_layout(LAYOUT)
+        self.layout = layout = parse_layout(LAYOUT)
         self.has_blank = with_blank
         self.cells = [cell.rect for cell in layout.cells(1)]
         self.paper = paper or print_page(Form(layout, {}))
@@ -48,10 +48,10 @@ class Ballot:
         if with_blank:
             pages = (msgspec.structs.replace(layout.pages[0], blank="blank.png"),)
             form = Form(msgspec.structs.replace(layout, pages=pages), {1: encode([self.paper.printed], "png")})
-        self._reader = Reader([form], load_model(None))
+        self.reader = Reader([form], load_model(None))
 
     def read(self, paper, **damage):
-        reading = self._reader.read(open_image(encode([scan(paper, Damage(**{"skew": 1} | damage))], "jpeg")))
+        reading = self.reader.read(open_image(encode([scan(paper, Damage(**{"skew": 1} | damage))], "jpeg")))
         assert isinstance(reading, PageReading), reading
         return reading
 

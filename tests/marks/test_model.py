@@ -74,6 +74,13 @@ def test_marks_do_not_affect_each_other(model):
     assert model.read(crops)[0] == pytest.approx(alone, abs=1e-3)
 
 
+def test_sheets_do_not_affect_each_other_by_a_single_bit(model):
+    crops = [crop for crop, _, _ in draw([], 700, np.random.default_rng(5))]
+    sheets = np.arange(700) ** 0.5 // 1  # of 1 to 51 marks
+    apart = [model.read([crops[at] for at in np.flatnonzero(sheets == sheet)])[0] for sheet in np.unique(sheets)]
+    assert np.array_equal(model.read(crops, sheets)[0], np.concatenate(apart))
+
+
 def test_error_rates_on_unseen_rough_marks(model):
     trial = Trial.of(model, corpus_of(draw([], 4000, np.random.default_rng(99)), 4000))
     rates = trial.at(model.threshold)
