@@ -28,9 +28,9 @@ class Reader:
 
     def read_all(self, images: Iterable[PageImage]) -> Iterator[Outcome]:
         """Just what `read` gives for each, and sooner: a step costs less for each sheet when it takes several."""
-        for pages in _in_groups(map(self._cut_up, images)):
-            readings = iter(self._readings([page for page in pages if isinstance(page, Sheet)]))
-            yield from [next(readings) if isinstance(page, Sheet) else page for page in pages]
+        pages = map(self._cut_up, images)
+        while outcomes := self._outcomes(_as_many_as_fit(pages)):
+            yield from outcomes
 
     def locate(self, image: PageImage) -> Location | None:
         """None for a blank back. Raises RefusalError for an image that cannot be read safely."""
@@ -52,6 +52,10 @@ class Reader:
             return SetAside(str(refusal))
         return self._ink.cut_up(location) if location else Empty()
 
+    def _outcomes(self, pages: Sequence[Sheet | Empty | SetAside]) -> list[Outcome]:
+        readings = iter(self._readings([page for page in pages if isinstance(page, Sheet)]))
+        return [next(readings) if isinstance(page, Sheet) else page for page in pages]
+
     def _readings(self, sheets: Sequence[Sheet]) -> list[PageReading]:
         return list(map(self._reading, [sheet.location for sheet in sheets], self._ink.read(sheets)))
 
@@ -64,12 +68,11 @@ class Reader:
         return PageReading(side.layout.id, side.number, cells, tuple(ink.outside), self._threshold, to_image)
 
 
-def _in_groups(pages: Iterable[Sheet | Empty | SetAside]) -> Iterator[list[Sheet | Empty | SetAside]]:
+def _as_many_as_fit(pages: Iterator[Sheet | Empty | SetAside]) -> list[Sheet | Empty | SetAside]:
     group, size = [], 0
     for page in pages:
         group.append(page)
         size += page.size if isinstance(page, Sheet) else 0
         if size >= BYTES_TOGETHER:
-            yield group
-            group, size = [], 0
-    yield group
+            break
+    return group
