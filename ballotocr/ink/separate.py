@@ -45,7 +45,9 @@ def lift(
     steps, between = _steps(bridges, zone.scale, dark.shape[1])
     through = np.minimum(ink.take(places + steps), ink.take(places - steps))
     if len(bridges) > 1:  # over a long way, two different strokes may line up by chance
-        through = np.minimum(through, dark.take(places + between).min(axis=0))
+        ways, spots = np.divmod(lined_up := np.flatnonzero(through > 0), len(places))
+        on_the_way = dark.take(places.take(spots) + between.take(ways, axis=1)).min(axis=0)
+        through.put(lined_up, np.minimum(through.take(lined_up), on_the_way))
     through = through.max(axis=0)
     ink.put(places, np.maximum(np.minimum(through, dark.take(places)), ink.take(places)))
     return ink
@@ -60,4 +62,4 @@ def _steps(bridges: tuple[float, ...], scale: float, width: int) -> tuple[np.nda
     ends = np.concatenate(rings)[:, None]
     steps = np.multiply.outer((1, 2 / 3, 1 / 3, -1 / 3, -2 / 3), ends)
     offsets = (steps.imag.round() * width + steps.real.round()).astype(np.intp)
-    return offsets[0], offsets[1:]
+    return offsets[0], offsets[1:, :, 0]

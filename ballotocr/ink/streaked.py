@@ -31,7 +31,9 @@ def may_hold_streaks(ownership: Ownership, shade: Shade) -> np.ndarray:
     filled = blots.areas >= inside.prod(axis=1) * FILLED_SHARE
     spanning = (inside < blots.boxes[2:].T).any(axis=1) & ~filled
     spanning |= blots.extents > 2 * inside.max(axis=1)
-    return np.flatnonzero(((sides >= 2) & spanning) | ((sides >= 1) & straight_and_thin(blots, zone.scale)))
+    # The name beside a filled oval darkens one of its gates, and a streak that fills it darkens two.
+    thin = straight_and_thin(blots, zone.scale) & (sides >= 1 + filled)
+    return np.flatnonzero(thin | (spanning & (sides >= 2)))
 
 
 def obscured_by(streaks: np.ndarray, marks: Blots, zone: CellZone) -> list[int]:

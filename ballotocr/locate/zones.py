@@ -76,10 +76,9 @@ class Zone:
 
     def window(self, rect: Rect) -> tuple[slice, slice]:
         """The rows and columns that a rectangle covers."""
-        left, top, right, bottom = (
-            max(round((edge - origin) * self.scale), 0)
-            for edge, origin in zip((rect.x, rect.y, rect.right, rect.bottom), self.area[:2] * 2, strict=True)
-        )
+        (x, y, _, _), scale = self.area, self.scale
+        top, bottom = max(round((rect.y - y) * scale), 0), max(round((rect.bottom - y) * scale), 0)
+        left, right = max(round((rect.x - x) * scale), 0), max(round((rect.right - x) * scale), 0)
         return slice(top, bottom), slice(left, right)
 
     def mask(self, rects: Iterable[Rect]) -> np.ndarray:
