@@ -77,22 +77,22 @@ class Gates:
     """Rows of pixels just inside and well outside each side of a cell. A streak passes both; few marks do."""
 
     def __init__(self, rects: Sequence[Rect], zone: Zone) -> None:
-        numbers = np.arange(zone.shape[0] * zone.shape[1]).reshape(zone.shape)
-        pairs = []
+        slant = ceil((INNER_GATE_MM + OUTER_GATE_MM) * zone.scale * np.tan(np.radians(MOST_TILT)))
+        gates = []  # each runs on at both ends by as far as a line may slant between its rows
         for rect in rects:
-            down, across = inner = zone.window(grown(rect, -min(INNER_GATE_MM, min(rect[2:]) / 3)))
-            rows, columns = zip(inner, zone.window(grown(rect, OUTER_GATE_MM)), strict=True)
-            pairs += [numbers[[row.start for row in rows], across], numbers[[row.stop - 1 for row in rows], across]]
-            pairs += [
-                numbers[down, [each.start for each in columns]].T,
-                numbers[down, [each.stop - 1 for each in columns]].T,
-            ]
-        self._places = np.hstack(pairs)
-        self._starts = np.cumsum([0, *(pair.shape[1] for pair in pairs[:-1])])
-        self._slant = box(2 * ceil((INNER_GATE_MM + OUTER_GATE_MM) * zone.scale * np.tan(np.radians(MOST_TILT))) + 1, 1)
+            inner = zone.window(grown(rect, -min(INNER_GATE_MM, min(rect[2:]) / 3)))
+            outer = zone.window(grown(rect, OUTER_GATE_MM))
+            for axis, strides in enumerate(((zone.shape[1], 1), (1, zone.shape[1]))):
+                along = np.arange(inner[1 - axis].start - slant, inner[1 - axis].stop + slant)
+                for rows in ([inner[axis].start, outer[axis].start], [inner[axis].stop - 1, outer[axis].stop - 1]):
+                    gates.append(np.c_[rows] * strides[0] + along * strides[1])
+        self._places = np.hstack(gates)
+        self._within = np.hstack([np.pad(np.ones(gate.shape[1] - 2 * slant, np.uint8), slant) for gate in gates])
+        self._starts = np.cumsum([0, *(gate.shape[1] for gate in gates[:-1])])
+        self._slant = box(2 * slant + 1, 1)
 
     def passed(self, shade: Shade) -> np.ndarray:
         """For each cell, how many of its sides a line may run through."""
         inner, outer = shade.dark.take(self._places)
-        both = np.minimum(inner, cv2.dilate(outer[None], self._slant)[0])
+        both = np.minimum(inner, cv2.dilate(outer[None], self._slant)[0]) * self._within
         return (np.maximum.reduceat(both, self._starts) > GATE_SHARE * shade.floor).reshape(-1, 4).sum(axis=1)

@@ -13,6 +13,7 @@ from ballotocr.locate.shade import Shade
 
 OUTLINES_MM = 1.7  # of a cell's width or height are hidden by its outline
 FILLED_SHARE = 0.8  # of a cell's inside
+BROAD_SHARE = 0.7  # of its width and of its height
 LEAST_DEPTH, INNER_DEPTH = 0.1, 0.4  # of the way to a cell's middle
 HIDING_DARKNESS, HIDING_SHARE = 70, 0.5  # a streak as dark as pencil, over this share of a cell's inside
 REMNANT_SHARE = 0.9  # of a mark's pixels: with this much on a streak, it may be what is left of the streak
@@ -32,7 +33,8 @@ def may_hold_streaks(ownership: Ownership, shade: Shade) -> np.ndarray:
     spanning = (inside < blots.boxes[2:].T).any(axis=1) & ~filled
     spanning |= blots.extents > 2 * inside.max(axis=1)
     # The name beside a filled oval darkens one of its gates, and a streak that fills it darkens two.
-    thin = straight_and_thin(blots, zone.scale) & (sides >= 1 + filled)
+    broad = (BROAD_SHARE * inside < blots.boxes[2:].T).all(axis=1)
+    thin = straight_and_thin(blots, zone.scale) & (sides >= 1 + broad)
     return np.flatnonzero(thin | (spanning & (sides >= 2)))
 
 
