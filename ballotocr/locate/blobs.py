@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.locate.overview import Overview
-from ballotocr.locate.pixels import box, scaled
+from ballotocr.locate.pixels import box
 from ballotocr.locate.placement import project, resizing, sample
 
 SOLID_BRIGHTNESS = 0.68  # share of the paper's; low toner is still darker than this
@@ -54,18 +54,18 @@ def same_size(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
 def find_blobs(overview: Overview, thinnest: float) -> Blobs:
     """In the overview's pixels. `thinnest` is the least width of a mark, as a share of its page's longer side."""
     view = overview.small if thinnest * max(overview.small.shape) > LEAST_WIDTH else overview.medium
-    limit = cv2.resize(scaled(overview.lighting, SOLID_BRIGHTNESS), view.shape[::-1])
-    solid = cv2.compare(cv2.dilate(view, box(3)), limit, cv2.CMP_LT)
+    solid = overview.darker_than(cv2.dilate(view, box(3)), SOLID_BRIGHTNESS)
+    (factor, _, shift), *_ = overview.to_grey(view).tolist()
     found = []
     for outline in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         area = -cv2.contourArea(outline, oriented=True)  # holes run the other way round
         if area >= LEAST_AREA:
             (x, y), (width, height), _ = cv2.minAreaRect(outline)
             if area >= LEAST_FILL * width * height:
-                found.append((((width + THINNING) * (height + THINNING)) ** 0.5, x, y))
+                side = ((width + THINNING) * (height + THINNING)) ** 0.5
+                found.append((side * factor, x * factor + shift, y * factor + shift))
     table = np.array(sorted(found, reverse=True)[:MOST_BLOBS]).reshape(-1, 3)
-    factor, _, shift = overview.to_grey(view)[0]
-    return Blobs(as_numbers(table[:, 1:] * factor + shift), table[:, 0] * factor)
+    return Blobs(as_numbers(table[:, 1:]), table[:, 0])
 
 
 def on_paper(blobs: Blobs, overview: Overview) -> Blobs:

@@ -18,6 +18,9 @@ WIDEST_RULE_STEPS = 7
 HALF_STEPS = round(REACH_MM / STEP_MM) + WIDEST_RULE_STEPS // 2
 ACROSS_MM = np.arange(-HALF_STEPS, HALF_STEPS + 1, dtype=np.float32) * np.float32(STEP_MM)
 STEPS_MM = ACROSS_MM[:, None]
+# Only these points of a probe are placed on the image. So short a line is straight between them.
+ANCHORS_MM = ACROSS_MM[[0, HALF_STEPS, -1]]
+ANCHOR_SHARES = (1 - abs(STEPS_MM - ANCHORS_MM) / ANCHORS_MM[-1]).clip(0)
 AROUND_PEAK = np.arange(-3, 4)[:, None]  # steps
 PROBES = 7  # along each side
 PROBE_SHARES = np.full(PROBES, 1 / PROBES, np.float32)
@@ -31,7 +34,8 @@ DEPTH_MERIT = 0.5  # of a black rule over a faint one, whose merit is 1
 FAR_MM = 1.5  # a line this far from where its neighbours put it counts half, so the nearer of two wins
 ASTRAY_MM = 2.0  # and one this far is no evidence for the guess: most places in a table are as near to some line
 OUTLIER_MM = 0.5  # an offset this far from the trend counts half in fitting it
-TREND_DAMPING = 0.05 * np.eye(6)
+TREND_DAMPING = 0.05 * np.eye(6, dtype=np.float32)
+NEARNESS = 1 / ((2 * FAR_MM) ** 2 + STEPS_MM**2)  # of each step, while no neighbour says where a line should be
 MOST_CLUTTER = 0.6  # darkness around the lines over their own: noise and hatching have a line everywhere
 OVAL_REACH_MM = 2.0  # ovals stand apart, so the search may pass their middle
 OVAL_RIM_STEPS = 5  # twice the width of the rim that a filled oval is found by
@@ -81,7 +85,7 @@ class Edges:
         self._probes = cache(self._place_probes)
         # Offsets that change linearly over the page, apart for x and y. Slopes are per 100 mm.
         plane = np.column_stack([np.ones(len(table)), (self.middles - self.middles.mean(axis=0)) / 100])
-        self._trend = np.hstack([plane * self._normals[:, :1], plane * self._normals[:, 1:]])
+        self._trend = np.hstack([plane * self._normals[:, :1], plane * self._normals[:, 1:]], dtype=np.float32)
 
     def nearest(self, grey: np.ndarray, placement: Placement) -> tuple[np.ndarray, np.ndarray]:
         """The offset of the nearest line to each edge, and whether there is one."""
@@ -91,19 +95,20 @@ class Edges:
         profiles, depth, merit = self._ridges(grey, placement, AROUND_PROBE_MM if dotted else AT_PROBE_MM)
         rough, found = self._nearest(merit)
         trend = self._fit_trend(rough, found)
-        picks = _pick(merit, trend, FAR_MM)
+        picks = (merit / (FAR_MM**2 + np.square(STEPS_MM - trend))).argmax(axis=0)
         around = depth.take((picks + AROUND_PEAK) * len(picks) + self._numbers, mode="clip")
         before, peak, after = around[2:5]
         between = (after - before) / (2 * np.maximum(2 * peak - before - after, 1))
-        offsets = np.where(found, ACROSS_MM[picks] + STEP_MM * between, trend).astype(np.float32)
+        offsets = np.where(found, ACROSS_MM.take(picks) + STEP_MM * between, trend)
         strays = abs(offsets - trend)
         found &= strays < ASTRAY_MM
         if not found.all():
             found |= _blotted(profiles, trend)
-        if cv2.mean(depth)[0] > MOST_CLUTTER * cv2.mean(peak)[0]:
+        if depth.sum() / len(depth) > MOST_CLUTTER * peak.sum():
             found[:] = False
         width = STEP_MM * np.count_nonzero(around > peak / 2) / len(picks)
-        return EdgeFit(offsets, found, float(width), float(abs(trend).max()), float((strays @ self._axis_shares).max()))
+        shift, scatter = float(abs(trend).max()), max(strays.dot(self._axis_shares).tolist())
+        return EdgeFit(offsets, found, float(width), shift, scatter)
 
     def excuse_ovals(self, fit: EdgeFit) -> None:
         """Counts an oval as whole if a side of it shows: one a little too high or low is crossed where it is narrower.
@@ -129,13 +134,14 @@ class Edges:
         )
 
     def _place_probes(self, nudges: tuple[float, ...]) -> np.ndarray:
-        """Page points, with a row for each step across, and a column for each nudge, probe and edge."""
+        """Page points, with a row for each anchor, and a column for each nudge, probe and edge."""
         along = np.reshape(nudges, (-1, 1, 1)) + np.linspace(-0.5, 0.5, PROBES)[:, None] * self.lengths
         middles = self.middles + along[..., None].astype(np.float32) * self._normals[:, ::-1]
-        return (middles + np.multiply.outer(ACROSS_MM, self._normals)[:, None, None]).reshape(len(ACROSS_MM), -1, 2)
+        return (middles + np.multiply.outer(ANCHORS_MM, self._normals)[:, None, None]).reshape(len(ANCHORS_MM), -1, 2)
 
     def _ridges(self, grey: np.ndarray, placement: Placement, nudges: tuple[float, ...]) -> Ridges:
-        profiles = sample(grey, placement.pixels(self._probes(nudges)))
+        anchors = placement.pixels(self._probes(nudges)).reshape(len(ANCHORS_MM), -1)
+        profiles = sample(grey, ANCHOR_SHARES.dot(anchors).reshape(len(ACROSS_MM), -1, 2))
         if len(nudges) > 1:
             profiles = profiles.reshape(len(ACROSS_MM), len(nudges), -1).min(axis=1)
         paper = closed(profiles, 1, WIDEST_RULE_STEPS)
@@ -154,18 +160,18 @@ class Edges:
         return Ridges(profiles, depth, merit)
 
     def _nearest(self, merit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        picks = _pick(merit, 0, 2 * FAR_MM)
-        return ACROSS_MM[picks], merit[picks, self._numbers] > 0
+        picks = (merit * NEARNESS).argmax(axis=0)
+        return ACROSS_MM.take(picks), merit[picks, self._numbers] > 0
 
     def _fit_trend(self, offsets: np.ndarray, found: np.ndarray) -> np.ndarray:
         """A robust plane through the offsets, drawn gently toward none."""
 
         def fit(weights: np.ndarray) -> np.ndarray:
             weighted = self._trend.T * weights
-            normal = weighted @ self._trend + TREND_DAMPING
-            return self._trend @ (cv2.invert(normal, flags=cv2.DECOMP_CHOLESKY)[1] @ (weighted @ offsets))
+            normal = weighted.dot(self._trend) + TREND_DAMPING
+            return self._trend.dot(cv2.invert(normal, flags=cv2.DECOMP_CHOLESKY)[1].dot(weighted.dot(offsets)))
 
-        return fit(found / (1 + ((offsets - fit(found)) / OUTLIER_MM) ** 2))
+        return fit(found / (1 + np.square((offsets - fit(found)) / OUTLIER_MM)))
 
 
 def _sides(cell: Cell) -> list[tuple[float, ...]]:
@@ -175,10 +181,6 @@ def _sides(cell: Cell) -> list[tuple[float, ...]]:
     upright = [(edge, y, 0, height * span, width) for edge in (left, left + width)]
     level = [(x, edge, 1, width * span, height) for edge in (top, top + height)]
     return [tuple(round(value, 2) for value in side) for side in upright + level]
-
-
-def _pick(merit: np.ndarray, expected: np.ndarray | float, far: float) -> np.ndarray:
-    return (merit / (far**2 + (STEPS_MM - expected) ** 2)).argmax(axis=0)
 
 
 def _blotted(profiles: np.ndarray, trend: np.ndarray) -> np.ndarray:

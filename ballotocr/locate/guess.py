@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballotocr.locate.correction import Correction, both_axes, design
+from ballotocr.locate.correction import Correction, design, design_both_ways
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import Placement, inverse, project
 
@@ -34,16 +34,14 @@ def grow(guess: Guess, edges: Edges, grey: np.ndarray, centre: np.ndarray) -> np
     rough guess may belong to the next row.
     """
     homography = guess.homography
-    terms = design(edges.middles, edges.axes, centre)
+    mark_terms, terms = design_both_ways(guess.marks, centre), design(edges.middles, edges.axes, centre)
     trusted = found = np.zeros(len(terms), bool)
     offsets = np.zeros(len(terms))
     for _ in range(MOST_ROUNDS):
         used = trusted & found
-        marks, mark_axes, mark_moves = both_axes(guess.marks, guess.marks_as_seen(homography))
-        points = np.vstack([marks, edges.middles[used]])
-        axes, moves = np.append(mark_axes, edges.axes[used]), np.append(mark_moves, offsets[used])
-        correction = Correction(points, axes, moves, centre, guess.looseness).robust(*LINE_TOLERANCES_MM)
-        homography = homography @ correction.matrix
+        moves = np.append(guess.marks_as_seen(homography) - guess.marks, offsets[used])
+        correction = Correction(np.concatenate([mark_terms, terms[used]]), moves, guess.looseness)
+        homography = homography @ correction.robust(*LINE_TOLERANCES_MM).matrix(centre)
         if trusted.all():
             break
         doubt = correction.doubt(terms)

@@ -1,11 +1,11 @@
 """Reduced views of one image, each made when it is first needed."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
-from ballotocr.locate.pixels import box, closed, darkness, shrink
+from ballotocr.locate.pixels import box, closed, darkness, scaled, shrink
 from ballotocr.locate.placement import scaling
 
 SMALL_SIDE = 600  # pixels: about 2 a millimetre on A4, enough for solid marks
@@ -38,6 +38,13 @@ class Overview:
         coarse = cv2.resize(self.small, (2 * LIGHTING_CELLS, 2 * LIGHTING_CELLS), interpolation=cv2.INTER_LINEAR)
         return cv2.dilate(coarse, box(7))
 
+    def darker_than(self, view: np.ndarray, share: float) -> np.ndarray:
+        """Over 0 where a view has less than this share of the brightness of the paper nearby."""
+        limit = scaled(self.lighting, share)
+        for axis in (1, 0):  # the lighting is smooth already, and repeating it is quicker than interpolating
+            limit = limit.repeat(_repeats(limit.shape[axis], view.shape[axis]), axis)
+        return cv2.subtract(limit, view, dst=limit)
+
     @property
     def has_dark_border(self) -> bool:
         """Whether a desk or a dark backing lies around the paper."""
@@ -59,3 +66,9 @@ class Overview:
         """From the pixels of a reduced view to those of the image."""
         factor = round(self.grey.shape[1] / view.shape[1])
         return scaling(factor, factor)
+
+
+@lru_cache
+def _repeats(cells: int, length: int) -> np.ndarray:
+    """How many pixels each cell gets when they share this length."""
+    return np.diff(np.arange(cells + 1) * length // cells)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 from math import ceil
+from operator import mul
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
 from ballotocr.locate.blobs import Blobs, as_numbers, as_points, same_size
-from ballotocr.locate.correction import Correction, both_axes, design
+from ballotocr.locate.correction import Correction, design_both_ways
 from ballotocr.locate.guess import CLOSE, LOOSE, PINNED, Guess
 from ballotocr.locate.placement import inverse, project
 
@@ -25,6 +27,23 @@ PINNED_MM = 1.5  # marks that place every cell to this standard error need no he
 PAPER_TOLERANCE = 0.18  # change of scale and direction between the paper and its print
 
 
+class Seen(NamedTuple):
+    """Some of a page's marks, prepared for fitting it to them."""
+
+    centres: list[complex]
+    points: np.ndarray
+    terms: np.ndarray
+    looseness: float
+
+
+class Pairs(NamedTuple):
+    """Pairs of marks. Lengths are in spans, the step from a pair's first mark to its second."""
+
+    spans: np.ndarray  # mm
+    sides: np.ndarray  # (first or second, pair, 1, 1)
+    places: np.ndarray  # (pair, mark), from the first
+
+
 class ReferenceMarks:
     def __init__(self, rects: Sequence[Rect], extent: np.ndarray) -> None:
         """`extent` is the corners of the area that holds the cells."""
@@ -35,15 +54,15 @@ class ReferenceMarks:
         self.sides = np.array([(rect.width * rect.height) ** 0.5 for rect in rects])[kept]
         self.needed = ceil(LEAST_SHARE * len(kept))
         pairs = sorted(combinations(range(len(kept)), 2), key=lambda pair: -abs(np.subtract(*self.centres[list(pair)])))
-        self._pairs = np.array(pairs, int).reshape(-1, 2).T
+        self._pairs, self._far_pairs = self._paired(pairs), self._paired(pairs[:PAIRS_TRIED])
         self._outermost = _largest_quadrilateral(self.points)
         self._middle = extent.mean(axis=0)
-        self._extent_terms = design(*both_axes(extent, extent)[:2], self._middle)
-        self._pins = cache(self._pins_cells)
+        self._extent_terms = design_both_ways(extent, self._middle)
+        self._seen = cache(self._prepare)
 
     def by_similarity(self, blobs: Blobs) -> list[Guess]:
         """The guesses that show the most marks: several where the marks look the same turned."""
-        return self._by_pairs(self._pairs[:, :PAIRS_TRIED], blobs, self.needed)
+        return self._by_pairs(self._far_pairs, blobs, self.needed)
 
     def by_any_two(self, blobs: Blobs) -> list[Guess]:
         """The same for a sheet of which little shows."""
@@ -69,7 +88,7 @@ class ReferenceMarks:
         middle = complex(*size) / 2
         guesses = [
             Guess(
-                _similarity(np.array([mark, middle]), np.array([blob, middle])),
+                _matrix(*_similarity([mark, middle], [blob, middle])),
                 CLOSE,
                 *as_points(np.array([[mark], [blob]])),
             )
@@ -90,49 +109,53 @@ class ReferenceMarks:
         alike = same_size(on_page.sides[:, None], self.sides).any(axis=1)
         return on_page.take(alike & (abs(on_page.centres[:, None] - self.centres).min(axis=1) > MATCH_MM))
 
-    def _by_pairs(self, pairs: np.ndarray, blobs: Blobs, least: int) -> list[Guess]:
-        (first, second), (spots, sides) = pairs, blobs.outermost(MOST_PAIRED)
-        spans = (self.centres[second] - self.centres[first])[:, None, None]
-        turns = (spots - spots[:, None]) / spans  # (pair, first blob, second blob)
-        scales = abs(turns)
-        pair, start, end = np.nonzero(
-            same_size(sides[:, None], scales * self.sides[first, None, None])
-            & same_size(sides, scales * self.sides[second, None, None])
-        )
-        turn = turns[pair, start, end, None]
-        expected = spots[start, None] + turn * (self.centres - self.centres[first[pair], None])
-        return self._best(expected, abs(turn), blobs, least)
+    def _paired(self, pairs: Sequence[tuple[int, int]]) -> Pairs:
+        ends = np.array(pairs, int).reshape(-1, 2).T
+        first, second = self.centres[ends, None]
+        spans = second - first
+        return Pairs(abs(spans), (self.sides[ends, None] / abs(spans))[..., None], (self.centres - first) / spans)
+
+    def _by_pairs(self, pairs: Pairs, blobs: Blobs, least: int) -> list[Guess]:
+        spots, sides = blobs.outermost(MOST_PAIRED)
+        steps = spots - spots[:, None]  # (first blob, second blob)
+        lengths = abs(steps)
+        first, second = pairs.sides * lengths
+        pair, start, end = (same_size(sides[:, None], first) & same_size(sides, second)).nonzero()
+        expected = spots[start, None] + steps[start, end, None] * pairs.places[pair]
+        return self._best(expected, lengths[start, end, None] / pairs.spans[pair], blobs, least)
 
     def _matches(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs) -> np.ndarray:
         """For (guess, mark) places, the blob at each, or -1."""
         if not len(blobs.sides):
             return np.full(expected.shape, -1)
-        places, spots = (as_points(numbers.ravel()).astype(np.float32) for numbers in (expected, blobs.centres))
-        distances, nearest = (
-            table.reshape(expected.shape) for table in cv2.batchDistance(places, spots, cv2.CV_32F, K=1)
-        )
-        seen = (distances < MATCH_MM * scales) & same_size(blobs.sides[nearest.astype(int)], scales * self.sides)
-        return np.where(seen, nearest, -1)
+        places, spots = (numbers.astype(np.complex64).view(np.float32) for numbers in (expected, blobs.centres))
+        distances, nearest = cv2.batchDistance(places.reshape(-1, 2), spots.reshape(-1, 2), cv2.CV_32F, K=1)
+        nearest = nearest.reshape(expected.shape)
+        near = distances.reshape(expected.shape) < MATCH_MM * scales
+        return np.where(near & same_size(blobs.sides.take(nearest), scales * self.sides), nearest, -1)
 
     def _best(self, expected: np.ndarray, scales: np.ndarray, blobs: Blobs, least: int) -> list[Guess]:
         """Refits those of the guesses (guess, mark) that meet the most blobs, and no fewer than `least`."""
         if not len(expected):
             return []
-        matches = self._matches(expected, scales, blobs)
-        counts = (matches >= 0).sum(axis=1)
-        best = dict.fromkeys(map(tuple, matches[counts == max(counts.max(), least, 2)].tolist()))
+        rows = self._matches(expected, scales, blobs).tolist()
+        lost = min(len(self.sides) - max(least, 2), *(row.count(-1) for row in rows))
+        best = dict.fromkeys(tuple(row) for row in rows if row.count(-1) == lost)
         return [self._fit(row, blobs) for row in list(best)[:MOST_GUESSES]]
 
     def _fit(self, row: tuple[int, ...], blobs: Blobs) -> Guess:
-        seen = [mark for mark, blob in enumerate(row) if blob >= 0]
-        marks, spots = self.points[seen], blobs.centres[[row[mark] for mark in seen]]
-        similarity, pixels = _similarity(self.centres[seen], spots), as_points(spots)
-        correction = Correction.of_points(marks, project(inverse(similarity), pixels), self._middle)
-        return Guess(similarity @ correction.matrix, PINNED if self._pins(*seen) else LOOSE, marks, pixels)
+        seen = self._seen(*(mark for mark, blob in enumerate(row) if blob >= 0))
+        spots = blobs.centres.take([blob for blob in row if blob >= 0])
+        turn, shift = _similarity(seen.centres, spots.tolist())
+        correction = Correction(seen.terms, ((spots - shift) / turn).view(float) - seen.points.ravel())
+        homography = _matrix(turn, shift).dot(correction.matrix(self._middle))
+        return Guess(homography, seen.looseness, seen.points, as_points(spots))
 
-    def _pins_cells(self, *seen: int) -> bool:
-        marks = self.points[list(seen)]
-        return bool(Correction.of_points(marks, marks, self._middle).doubt(self._extent_terms).max() < PINNED_MM)
+    def _prepare(self, *marks: int) -> Seen:
+        points = self.points[list(marks)]
+        terms = design_both_ways(points, self._middle)
+        doubt = Correction(terms, np.zeros(len(terms))).doubt(self._extent_terms).max()
+        return Seen(as_numbers(points).tolist(), points, terms, PINNED if doubt < PINNED_MM else LOOSE)
 
 
 def _near_paper(guesses: list[Guess], paper: np.ndarray) -> list[Guess]:
@@ -161,9 +184,13 @@ def _largest_quadrilateral(points: np.ndarray) -> np.ndarray | None:
     return max((np.array(four) for four in combinations(hull, 4)), key=cv2.contourArea, default=None)
 
 
-def _similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    middle = source.sum() / len(source)
-    spread = source - middle
-    turn = complex(np.vdot(spread, target) / (np.vdot(spread, spread) or 1))
-    shift = target.sum() / len(target) - turn * middle
+def _similarity(source: Sequence[complex], target: Sequence[complex]) -> tuple[complex, complex]:
+    """The turn and shift that fit best. For so few points, plain numbers are quicker than arrays."""
+    middle = sum(source) / len(source)
+    spread = [(point - middle).conjugate() for point in source]
+    turn = sum(map(mul, spread, target)) / (sum(map(mul, spread, source)).real or 1)
+    return turn, sum(target) / len(target) - turn * middle
+
+
+def _matrix(turn: complex, shift: complex) -> np.ndarray:
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag], [0, 0, 1]])

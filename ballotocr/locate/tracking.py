@@ -7,7 +7,7 @@ import numpy as np
 
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
-from ballotocr.locate.correction import Correction
+from ballotocr.locate.correction import Correction, design_both_ways
 from ballotocr.locate.guess import Guess
 from ballotocr.locate.overview import Overview
 from ballotocr.locate.pixels import scaled, softened
@@ -66,7 +66,8 @@ class Tracker:
             # The marks hold the fit where there is no print to follow.
             points = np.vstack([self._points[alike], guess.marks])
             places = np.vstack([moved[alike], guess.marks_as_seen(placement.homography)])
-            correction = Correction.of_points(points, places, placement.centre).robust(*TOLERANCES_MM).matrix
+            fit = Correction(design_both_ways(points, placement.centre), (places - points).ravel())
+            correction = fit.robust(*TOLERANCES_MM).matrix(placement.centre)
             placement = Placement(placement.homography @ correction, placement.centre)
             moves = abs(project(correction, self._points) - self._points).max()
             if moves < (SETTLED_MM if alike.mean() > NEARLY_ALL else STILL_MM):
