@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ballotocr.locate import refusals
 from ballotocr.locate.edges import EdgeFit, Edges
-from ballotocr.locate.guess import PINNED, Guess, grow
+from ballotocr.locate.guess import MOST_MARK_MISS_MM, MOST_STRAIN_MM, PINNED, Guess, grow, settle
 from ballotocr.locate.picture import Picture, View
 from ballotocr.locate.placement import FLAT, Placement, project, tilt
 from ballotocr.locate.side import NO_EDGES, Location, Side
@@ -12,8 +12,6 @@ from ballotocr.locate.side import NO_EDGES, Location, Side
 LEAST_SCALE = 2.4  # pixels a millimetre: at 60 dpi a fine pen fades into the paper
 MOST_OFF_IMAGE = 0.02  # share of the image's side by which a guess may put cells beyond it
 SETTLED_MM = 1.2  # lines that lie further from the guess, taken together, are used to refit it
-MOST_MARK_MISS_MM = 3.0  # lines that pull the page so far from a mark are other lines, such as those a row along
-MOST_STRAIN_MM = 2.0  # and so are lines that the marks keep the page so far from
 LEAST_UNSURE = 0.95  # share of the edges
 MOST_SCATTER_MM = 0.75  # a ruler's error gives 0.5, and lines met by chance 1
 DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
@@ -41,12 +39,15 @@ def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
     sure = guess.looseness == PINNED or placement.drift is not None  # before any line is sought
     location: Location | None = _with_lines(side, picture, placement, sure)
     if location and side.edges and not sure and not _is_settled(side.edges, location.fit):
-        location = _refitted(side, side.edges, picture, guess)
+        location = _refitted(side, side.edges, picture, guess, location.fit)
     return _judged(location, len(guess.marks), sure) if location else None
 
 
-def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess) -> Location | None:
-    placement = Placement(grow(guess, edges, picture.overview.grey, side.centre), side.centre)
+def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess, fit: EdgeFit) -> Location | None:
+    if side.trusts_one_mark and len(guess.marks) and _is_convincing(fit):  # the mark will show if they are other lines
+        placement = Placement(settle(guess, edges, fit, side.centre), side.centre)
+    else:
+        placement = Placement(grow(guess, edges, picture.overview.grey, side.centre), side.centre)
     miss = abs(guess.marks_as_seen(placement.homography) - guess.marks).max(initial=0)
     if miss > MOST_MARK_MISS_MM or not _shows_cells(side, picture, placement):
         return None

@@ -34,7 +34,7 @@ class Blobs(NamedTuple):
 
     def through(self, homography: np.ndarray) -> "Blobs":
         points = as_points(self.centres)
-        growth = abs(np.linalg.det(homography) / (points @ homography[2, :2] + homography[2, 2]) ** 3)
+        growth = abs(cv2.determinant(homography) / (points.dot(homography[2, :2]) + homography[2, 2]) ** 3)
         return Blobs(as_numbers(project(homography, points)), self.sides * growth**0.5)
 
 
@@ -68,10 +68,8 @@ def find_blobs(overview: Overview, thinnest: float) -> Blobs:
     return Blobs(as_numbers(table[:, 1:]), table[:, 0])
 
 
-def on_paper(blobs: Blobs, overview: Overview) -> Blobs:
-    """Without the patches of a desk that look dark only beside the sheet."""
-    if not blobs.sides.size:
-        return blobs
+def on_paper(blobs: Blobs, overview: Overview) -> np.ndarray:
+    """Which are no patches of a desk that look dark only beside the sheet."""
     ring = as_points(blobs.centres[:, None] + blobs.sides[:, None] * RING).astype(np.float32)
     nearby = sample(overview.lighting, project(resizing(overview.grey, overview.lighting), ring))
-    return blobs.take((sample(overview.grey, ring) > PAPER_BRIGHTNESS * nearby).sum(axis=1) >= LEAST_ON_PAPER)
+    return (sample(overview.grey, ring) > PAPER_BRIGHTNESS * nearby).sum(axis=1) >= LEAST_ON_PAPER

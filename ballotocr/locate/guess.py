@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.locate.correction import Correction, design, design_both_ways
-from ballotocr.locate.edges import Edges
+from ballotocr.locate.edges import EdgeFit, Edges
 from ballotocr.locate.placement import Placement, inverse, project
 
 PINNED, CLOSE, LOOSE = 0.0, 0.2, 1.0  # a guess's looseness: see Correction
@@ -14,6 +14,8 @@ TRUSTED_MM = 1.5  # the standard error at which the nearest line is still the ri
 LEAST_NEW_EDGES = 4  # trusted in each round, however doubtful
 MOST_ROUNDS = 12
 LINE_TOLERANCES_MM = (2.0, 1.0)
+MOST_MARK_MISS_MM = 3.0  # lines that pull the page so far from a mark are other lines, such as those a row along
+MOST_STRAIN_MM = 2.0  # and so are lines that the marks keep the page so far from
 
 
 class Guess(NamedTuple):
@@ -33,18 +35,29 @@ def grow(guess: Guess, edges: Edges, grey: np.ndarray, centre: np.ndarray) -> np
     A line is used only once the fit so far says closely where it is. Far from the marks, the nearest line to a
     rough guess may belong to the next row.
     """
-    homography = guess.homography
-    mark_terms, terms = design_both_ways(guess.marks, centre), design(edges.middles, edges.axes, centre)
+    terms = design(edges.middles, edges.axes, centre)
     trusted = found = np.zeros(len(terms), bool)
     offsets = np.zeros(len(terms))
     for _ in range(MOST_ROUNDS):
         used = trusted & found
-        moves = np.append(guess.marks_as_seen(homography) - guess.marks, offsets[used])
-        correction = Correction(np.concatenate([mark_terms, terms[used]]), moves, guess.looseness)
-        homography = homography @ correction.robust(*LINE_TOLERANCES_MM).matrix(centre)
+        correction = _correction(guess, terms[used], offsets[used], centre)
+        guess = guess._replace(homography=guess.homography @ correction.matrix(centre))
         if trusted.all():
             break
         doubt = correction.doubt(terms)
         trusted = trusted | (doubt <= max(TRUSTED_MM, np.sort(doubt[~trusted])[:LEAST_NEW_EDGES][-1]))
-        offsets, found = edges.nearest(grey, Placement(homography, centre))
-    return homography
+        offsets, found = edges.nearest(grey, Placement(guess.homography, centre))
+    return guess.homography
+
+
+def settle(guess: Guess, edges: Edges, fit: EdgeFit, centre: np.ndarray) -> np.ndarray:
+    """The homography refitted to all the lines that were found from it."""
+    terms = design(edges.middles[fit.found], edges.axes[fit.found], centre)
+    return guess.homography @ _correction(guess, terms, fit.offsets[fit.found], centre).matrix(centre)
+
+
+def _correction(guess: Guess, terms: np.ndarray, offsets: np.ndarray, centre: np.ndarray) -> Correction:
+    """To a guess's marks, and to the lines with these terms."""
+    terms = np.concatenate([design_both_ways(guess.marks, centre), terms])
+    moves = np.append(guess.marks_as_seen(guess.homography) - guess.marks, offsets)
+    return Correction(terms, moves, guess.looseness).robust(*LINE_TOLERANCES_MM)

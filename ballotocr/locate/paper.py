@@ -32,6 +32,7 @@ SAME_SHAPE = 0.05  # difference in proportions, with uneven feed; A4 and Letter 
 MOST_PAPER = 1.14  # times the page's size, when the print is reduced
 PART_OF_SHEET = 0.85  # of the page's size: an outline so small is not the whole sheet's
 MOST_CUT_MM = 8.0  # by which a sheet may be smaller than its page at no cost
+TURNED = (np.arange(4)[:, None] + np.arange(4)) % 4  # the order of the corners at each quarter turn
 
 
 class Misfit(NamedTuple):
@@ -56,14 +57,12 @@ class Outline(NamedTuple):
 
     def spreadings(self, size: tuple[float, float]) -> list[np.ndarray]:
         """The homographies that spread a page over the sheet, at each quarter turn that suits its shape."""
-        lengths = np.hypot(*(self.corners[[1, 2, 3, 0]] - self.corners).T)
-        shape = (lengths[0] + lengths[2]) / (lengths[1] + lengths[3])
-        stretches = np.array([shape, 1 / shape] * 2) * size[1] / size[0]
+        top, right, bottom, left = np.hypot(*(self.corners[TURNED[1]] - self.corners).T).tolist()
+        shape = (top + bottom) / (left + right)
+        stretches = np.array([shape, 1 / shape] * 2) * (size[1] / size[0])
         suits = is_within(stretches, MOST_STRETCH) | (is_fax_stretch(stretches) & (not self.seen))
         page = corners(0, 0, *size)
-        return [
-            cv2.getPerspectiveTransform(page, np.roll(self.corners, -turn, axis=0)) for turn in np.flatnonzero(suits)
-        ]
+        return [cv2.getPerspectiveTransform(page, turned) for turned in self.corners[TURNED[suits]]]
 
     def misfit(self, homography: np.ndarray, size: tuple[float, float]) -> Misfit:
         points = project(inverse(homography), self.corners)
@@ -133,7 +132,7 @@ def _four_sides(hull: np.ndarray) -> np.ndarray | None:
 
 def _steps_all_round(bare: np.ndarray, four: np.ndarray, step: int) -> bool:
     """Whether each side parts paper from backing. A fold has paper both sides, and a shaded table is the darker."""
-    along = four[:, None] + ALONG_SIDE * (four[[1, 2, 3, 0]] - four)[:, None]
+    along = four[:, None] + ALONG_SIDE * (four[TURNED[1]] - four)[:, None]
     outward = along - four.mean(axis=0)
     outward *= ASIDE_PIXELS / np.linalg.norm(outward, axis=2, keepdims=True)
     inside, outside = sample(bare, along - outward), sample(bare, along + outward)

@@ -103,11 +103,10 @@ class ReferenceMarks:
         row = self._matches(self.centres[None], np.ones((1, 1)), on_page)[0]
         return Guess(homography, CLOSE, self.points[row >= 0], as_points(blobs.centres[row[row >= 0]]))
 
-    def others(self, homography: np.ndarray, blobs: Blobs) -> Blobs:
-        """What looks like a mark but is not where this homography puts one, in the page's millimetres."""
-        on_page = blobs.through(inverse(homography))
+    def unlisted(self, on_page: Blobs) -> np.ndarray:
+        """Which blobs, in the page's millimetres, look like a mark but are not where one is."""
         alike = same_size(on_page.sides[:, None], self.sides).any(axis=1)
-        return on_page.take(alike & (abs(on_page.centres[:, None] - self.centres).min(axis=1) > MATCH_MM))
+        return alike & (abs(on_page.centres[:, None] - self.centres).min(axis=1) > MATCH_MM)
 
     def _paired(self, pairs: Sequence[tuple[int, int]]) -> Pairs:
         ends = np.array(pairs, int).reshape(-1, 2).T

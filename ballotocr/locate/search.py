@@ -13,7 +13,7 @@ from ballotocr.locate.picture import Picture
 from ballotocr.locate.refusals import RefusalError
 from ballotocr.locate.second_sheet import shows_second_sheet
 from ballotocr.locate.side import Location, Side
-from ballotocr.locate.ways import FIRST_WAYS, OTHER_WAYS, TABLE_WAYS, Clues, Way
+from ballotocr.locate.ways import FIRST_WAYS, OTHER_WAYS, TABLE_WAYS, Clues, Way, by_trusted_mark
 
 NEAR_MISS = 0.6  # share of the edges: with fewer, a guess was no ballot with lines out of place
 
@@ -79,7 +79,12 @@ class Search:
             for guess in way(self._clues, side)
             if (tried := attempt(side, self._picture, guess))
         ]
+        if way is by_trusted_mark and not all(map(self._fills_sheet, attempts)):
+            return []
         return on_the_paper(attempts, self._clues.outline) if len(attempts) > 1 and way in TABLE_WAYS else attempts
+
+    def _fills_sheet(self, tried: Attempt) -> bool:
+        return is_centred(tried, self._clues.sheet(tried.location.side.page.size))
 
     def rank(self, tried: Attempt) -> Rank:
         return Rank(True, not tried.objection, tried.marks_seen, is_centred(tried, self._clues.outline))

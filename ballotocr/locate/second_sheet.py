@@ -55,10 +55,12 @@ def _has_twin_marks(location: Location, clues: Clues) -> bool:
     side, marks = location.side, location.side.marks
     if not marks:
         return False
-    others = side.outside_cells(marks.others(location.rough, clues.printed_blobs))
+    others = side.stray_marks(location.rough, clues.blobs, clues.overview)
+    if not len(others.sides):
+        return False
     if _is_off_page(location, as_points(others.centres)).any() and _is_flat(location) and _is_whole_paper(location):
         return True
-    if not 0 < len(others.sides) <= len(marks.sides):  # more are timing marks
+    if len(others.sides) > len(marks.sides):  # more are timing marks
         return False
     shifts = as_points(others.centres[:, None] - marks.centres)[same_size(others.sides[:, None], marks.sides)]
     moves = [np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]) for x, y in shifts]

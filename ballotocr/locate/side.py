@@ -7,13 +7,15 @@ import numpy as np
 from ballotocr.layout.model import Form
 from ballotocr.layout.rects import bounds
 from ballotocr.locate.blank import Blank
-from ballotocr.locate.blobs import Blobs, as_points
+from ballotocr.locate.blobs import Blobs, as_points, on_paper
 from ballotocr.locate.code import PrintedCodeProbe
 from ballotocr.locate.edges import EdgeFit, Edges
 from ballotocr.locate.lanes import lanes_of
+from ballotocr.locate.overview import Overview
 from ballotocr.locate.picture import View
-from ballotocr.locate.placement import corners, within
+from ballotocr.locate.placement import corners, inverse, within
 from ballotocr.locate.reference_marks import ReferenceMarks
+from ballotocr.locate.slip import mark_shows_slips
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.table import Table
 
@@ -39,6 +41,7 @@ class Side:
         self.table = Table(Edges(ruled), page.size) if ruled else None
         self.marks = ReferenceMarks(page.reference_marks, self.extent) if page.reference_marks else None
         self.thinnest_mark = min((min(mark[2:]) / max(page.size) for mark in page.reference_marks), default=1)
+        self.trusts_one_mark = number not in form.blanks and mark_shows_slips(page, cells)
         self.code = PrintedCodeProbe(page.code) if page.code else None
 
         self.blank = blank = (
@@ -47,9 +50,13 @@ class Side:
         self.blank_fit = self.edges.search(blank.grey, blank.placement) if blank and self.edges else NO_EDGES
         self.survey = Survey(blank, page, self.lanes) if blank else None
 
-    def outside_cells(self, blobs: Blobs) -> Blobs:
-        """Of blobs on the page, those that are not where a voter or a clerk may have made them."""
-        return blobs.take(~within(as_points(blobs.centres), self._inked_areas))
+    def stray_marks(self, homography: np.ndarray, blobs: Blobs, overview: Overview) -> Blobs:
+        """What looks like a mark where neither the page, a voter nor a clerk put one, in the page's millimetres."""
+        on_page = blobs.through(inverse(homography))
+        strays = self.marks.unlisted(on_page) if self.marks else np.zeros(len(blobs.sides), bool)
+        if strays.any():
+            strays &= ~within(as_points(on_page.centres), self._inked_areas) & on_paper(blobs, overview)
+        return on_page.take(strays)
 
 
 class Location(NamedTuple):

@@ -7,7 +7,7 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from ballotocr.locate.blobs import Blobs, find_blobs, on_paper
+from ballotocr.locate.blobs import Blobs, find_blobs
 from ballotocr.locate.features import QUICK, THOROUGH, Effort, Features, by_features, describe_image
 from ballotocr.locate.guess import CLOSE, PINNED, Guess
 from ballotocr.locate.lines import Lines, find_lines
@@ -18,6 +18,7 @@ from ballotocr.locate.placement import FLAT, corners, inverse, project
 from ballotocr.locate.side import Side
 
 FILLING_SHARE = 0.88  # of the image: a page that covers so much has no desk or backing around it
+CROPPED_SHAPE = 0.02  # difference in proportions between a page and a scan that is cut to it
 MOST_LOST_MARKS = 2  # a page that has lost more is not a whole page
 OFF_CENTRE_MM = 5.5  # more than bent paper explains, and less than a row
 MOST_MISFIT_MM = 20.0  # a page so far off its paper is not worth testing
@@ -31,20 +32,25 @@ class Clues:
     """What is measured on an image, each when it is first needed."""
 
     def __init__(self, overview: Overview, sides: Sequence[Side]) -> None:
-        self.overview, self._sides = overview, sides
+        self.overview, self.sides = overview, sides
         self._features: dict[Effort, Features] = {}
 
     @cached_property
     def blobs(self) -> Blobs:
-        return find_blobs(self.overview, min(side.thinnest_mark for side in self._sides))
-
-    @cached_property
-    def printed_blobs(self) -> Blobs:
-        return on_paper(self.blobs, self.overview)
+        return find_blobs(self.overview, min(side.thinnest_mark for side in self.sides))
 
     @cached_property
     def outline(self) -> Outline:
         return find_outline(self.overview)
+
+    def sheet(self, size: tuple[float, float]) -> Outline:
+        """The outline, at no cost where a page of this size seems to be the whole image."""
+        shape = self.overview.grey.shape
+        stretch = max(shape) / min(shape) * min(size) / max(size)
+        if abs(stretch - 1) > CROPPED_SHAPE or self.overview.has_dark_border:
+            return self.outline
+        whole = corners(-0.5, -0.5, *shape[::-1])
+        return Outline(whole, whole)
 
     @cached_property
     def coarse_lines(self) -> Lines | None:
@@ -96,12 +102,13 @@ def by_paper_and_marks(clues: Clues, side: Side) -> list[Guess]:
 
 
 def by_paper_and_one_mark(clues: Clues, side: Side) -> list[Guess]:
-    if not (side.marks and len(side.marks.sides) <= MOST_LOST_MARKS):
-        return []
-    size = side.page.size
-    return [
-        guess for paper in clues.outline.spreadings(size) for guess in side.marks.one_on_paper(paper, size, clues.blobs)
-    ]
+    return _one_mark_on(clues.outline, clues, side) if len(side.page.reference_marks) <= MOST_LOST_MARKS else []
+
+
+def by_trusted_mark(clues: Clues, side: Side) -> list[Guess]:
+    """This proposes no rival a row along, so it comes early only where the mark rules those out, on every side."""
+    trusted = all(each.trusts_one_mark for each in clues.sides)
+    return _one_mark_on(clues.sheet(side.page.size), clues, side) if trusted else []
 
 
 def by_paper_and_blank(clues: Clues, side: Side) -> list[Guess]:
@@ -145,9 +152,16 @@ def by_table_alone(clues: Clues, side: Side) -> list[Guess]:
         for homography in side.table.match(clues.fine_lines)
         if clues.outline.misfit(homography, side.page.size).mm < MOST_MISFIT_MM
         and not _off_centre_on_a_photo(clues, side, homography)
-        and not (side.marks and side.outside_cells(side.marks.others(homography, clues.printed_blobs)).sides.size)
+        and not (side.marks and side.stray_marks(homography, clues.blobs, clues.overview).sides.size)
     )
     return [_guess(clues, side, homography) for homography in islice(possible, MOST_TESTED)]
+
+
+def _one_mark_on(sheet: Outline, clues: Clues, side: Side) -> list[Guess]:
+    if not side.marks:
+        return []
+    size = side.page.size
+    return [guess for paper in sheet.spreadings(size) for guess in side.marks.one_on_paper(paper, size, clues.blobs)]
 
 
 def _fills_image(clues: Clues, side: Side, homography: np.ndarray) -> bool:
@@ -174,6 +188,7 @@ FIRST_WAYS: tuple[Way, ...] = (by_marks_on_a_scan,)
 """Tried before asking whether the image is empty."""
 
 OTHER_WAYS: tuple[Way, ...] = (
+    by_trusted_mark,
     by_corner_marks,
     by_paper_and_marks,
     by_paper_and_blank,
