@@ -30,14 +30,12 @@ class Thumbnail:
 
     def match(self, overview: Overview, papers: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Of the homographies that spread the page over the sheet, those that show its print, adjusted to it."""
-        strokes = shrink(overview.small_strokes, 2 * SIDE)
+        strokes = cv2.blur(shrink(overview.small_strokes, 2 * SIDE), (3, 3))
         from_grey = inverse(overview.to_grey(strokes))
         found = []
         for paper in papers:
             matrix = from_grey @ paper @ self._to_mm
-            seen = cv2.warpPerspective(
-                cv2.blur(strokes, (3, 3)), matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            )
+            seen = cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
             likeness, adjustment = self._align(softened(seen.astype(np.float32)))
             found.append((likeness, paper @ self._to_mm @ adjustment @ self._to_pixels))
         least = max([LEAST_LIKENESS, *(RIVAL_SHARE * likeness for likeness, _ in found)])

@@ -18,7 +18,7 @@ LEAST_POINTS, MOST_POINTS = 8, 140
 MOST_ROUNDS = 3
 TOLERANCES_MM = (5.0, 2.5, 1.5)  # narrowing, so that points which followed the wrong letter drop out
 POINT_SPACING_MM = 7.0
-WINDOW = (15, 15)  # pixels: a few letters
+WINDOW = (16, 16)  # pixels: a few letters, in rows that fill OpenCV's vectors
 PYRAMID_LEVELS = 2  # reaches about 8 mm
 STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.05)
 MOST_BEND_MM = 2.0  # by which a point may stray from the homography
@@ -44,8 +44,10 @@ class Tracker:
         self._points = project(inverse(self._to_pixels), self._pixels)
         clear = ~within(self._points, np.array([grown(cell, WINDOW[0] / SCALE / 2) for cell in cells]))
         self._judged = clear if clear.mean() > LEAST_CLEAR else np.ones_like(clear)
-        self._windows = tuple(self._pixels[:, ::-1].round().astype(int).T)
-        self._levels = cv2.blur(self._print, WINDOW)[self._windows].clip(1)
+        steps = np.arange(1 - WINDOW[0] // 2, WINDOW[0] // 2, 2)  # the print is soft, so every other pixel serves
+        columns, rows = (self._pixels[:, None] + mesh(steps, steps).reshape(-1, 2)).round().astype(int).T
+        self._windows = np.ravel_multi_index((rows, columns), self._print.shape, mode="clip")
+        self._levels = self._darkness(self._print).clip(1)
         nodes = mesh(*(np.arange(0, length + DRIFT_STEP_MM, DRIFT_STEP_MM) for length in size))
         self._node_weights = _nearness(nodes, self._points)
         self._point_weights = _nearness(self._points, self._points) * (1 - np.eye(len(self._points), dtype=np.float32))
@@ -89,12 +91,16 @@ class Tracker:
         seen = softened(
             cv2.warpPerspective(strokes, matrix, self._shape, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
         )
-        gain = np.median(cv2.blur(seen, WINDOW)[self._windows] / self._levels)
+        gain = np.median(self._darkness(seen) / self._levels)
         seen = scaled(seen, 1 / max(gain, 0.15))
         moved, status, errors = cv2.calcOpticalFlowPyrLK(
             self._print, seen, self._pixels, self._pixels.copy(), winSize=WINDOW, maxLevel=PYRAMID_LEVELS, criteria=STOP
         )
         return project(to_mm, moved), (status.ravel() == 1) & (errors.ravel() < MOST_UNLIKE * self._levels)
+
+    def _darkness(self, picture: np.ndarray) -> np.ndarray:
+        """The mean of each point's window."""
+        return picture.take(self._windows).mean(axis=0, dtype=np.float32)
 
 
 def _nearness(places: np.ndarray, points: np.ndarray) -> np.ndarray:
