@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ballotocr.locate import refusals
 from ballotocr.locate.edges import EdgeFit, Edges
-from ballotocr.locate.guess import MOST_MARK_MISS_MM, MOST_STRAIN_MM, PINNED, Guess, grow, settle
+from ballotocr.locate.guess import MOST_MARK_MISS_MM, PINNED, Guess, grow, settle
 from ballotocr.locate.picture import Picture, View
 from ballotocr.locate.placement import FLAT, Placement, project, tilt
 from ballotocr.locate.side import NO_EDGES, Location, Side
@@ -12,6 +14,7 @@ from ballotocr.locate.side import NO_EDGES, Location, Side
 LEAST_SCALE = 2.4  # pixels a millimetre: at 60 dpi a fine pen fades into the paper
 MOST_OFF_IMAGE = 0.02  # share of the image's side by which a guess may put cells beyond it
 SETTLED_MM = 1.2  # lines that lie further from the guess, taken together, are used to refit it
+MOST_STRAIN_MM = 2.0  # lines that the marks keep the page so far from are other lines, such as those a row along
 LEAST_UNSURE = 0.95  # share of the edges
 MOST_SCATTER_MM = 0.75  # a ruler's error gives 0.5, and lines met by chance 1
 DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
@@ -19,8 +22,12 @@ DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotte
 
 class Attempt(NamedTuple):
     location: Location
-    marks_seen: int
+    blobs: np.ndarray  # where its reference marks were seen on the overview
     objection: str | None  # one of the refusals
+
+    @property
+    def marks_seen(self) -> int:
+        return len(self.blobs)
 
     @property
     def share(self) -> float:
@@ -40,11 +47,11 @@ def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
     location: Location | None = _with_lines(side, picture, placement, sure)
     if location and side.edges and not sure and not _is_settled(side.edges, location.fit):
         location = _refitted(side, side.edges, picture, guess, location.fit)
-    return _judged(location, len(guess.marks), sure) if location else None
+    return _judged(location, guess.blobs, sure) if location else None
 
 
 def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess, fit: EdgeFit) -> Location | None:
-    if side.trusts_one_mark and len(guess.marks) and _is_convincing(fit):  # the mark will show if they are other lines
+    if side.witness and len(guess.marks) and _is_convincing(fit):  # the witness will tell if they are other lines
         placement = Placement(settle(guess, edges, fit, side.centre), side.centre)
     else:
         placement = Placement(grow(guess, edges, picture.overview.grey, side.centre), side.centre)
@@ -55,7 +62,7 @@ def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess, fit: Edg
     return location if location.fit.shift < MOST_STRAIN_MM else None
 
 
-def _judged(location: Location, marks_seen: int, sure: bool) -> Attempt:
+def _judged(location: Location, blobs: np.ndarray, sure: bool) -> Attempt:
     side, view, fit = location.side, location.view, location.fit
     objection = None
     if side.edges and not (side.edges.fits(fit) and (sure or _is_convincing(fit))):
@@ -68,7 +75,7 @@ def _judged(location: Location, marks_seen: int, sure: bool) -> Attempt:
         comparison = side.survey.compare(view.grey, view.placement)
         location = location._replace(comparison=comparison)
         objection = None if comparison.wording.same else refusals.PRINT_DIFFERS
-    return Attempt(location, marks_seen, objection)
+    return Attempt(location, blobs, objection)
 
 
 def _shows_cells(side: Side, picture: Picture, placement: Placement) -> bool:

@@ -1,6 +1,7 @@
 """Choosing among the sides and places that fit an image. A choice that is not clear is refused."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -52,11 +53,45 @@ def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Atte
     best = min(centred or (misfit.mm for misfit in misfits))
     if best > CENTRED_MM:  # the print is not where it should be, so the paper says nothing
         return likely
-    return [
+    kept = [
         tried
         for tried, misfit in zip(likely, misfits, strict=True)
         if misfit.mm < best + CLEAR_MISFIT_MM and (misfit.same_shape or not centred)
     ]
+    # The middle of an image need not be the middle of its paper.
+    if not any(misfit.by_edges for misfit in misfits) and _may_start_on_heading(max(kept, key=_evidence), likely):
+        return [tried._replace(objection=tried.objection or refusals.AMBIGUOUS) for tried in kept]
+    return kept
+
+
+def _may_start_on_heading(tried: Attempt, rivals: Sequence[Attempt]) -> bool:
+    """Whether the lines alone place it, with a row to spare after the last option and none before the first."""
+    location = tried.location
+    if tried.marks_seen or location.comparison:
+        return False
+    alike = [rival.location for rival in rivals if _evidence(rival) >= _evidence(tried) - (1 + MISSING_EDGE)]
+    moves = [_moves(location, other) for other in alike if other.side is location.side]
+    for axis in {1 - lane.axis for lane in location.side.lanes}:  # along which the options follow each other
+        after, before = (any((way * move[:, axis] > SAME_PLACE_MM).all() for move in moves) for way in (1, -1))
+        if after and not before:
+            return True
+    return False
+
+
+def is_witnessed(tried: Attempt, outline: Outline) -> bool:
+    """Whether the side's only mark is where the lines found say that it should be."""
+    side, rough, fit = tried.location.side, tried.location.rough, tried.location.fit
+    if not (side.witness and side.edges and tried.marks_seen):
+        return False
+    flat = outline.flattening(rough, side.page.size)
+    return side.witness.agrees(flat @ rough, fit.offsets[side.edges.of_cells], project(flat, tried.blobs)[0])
+
+
+def without_slips(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Attempt]:
+    """Of a side that its mark bears out in some place, the places that it does not are dropped."""
+    witnessed = [is_witnessed(tried, outline) for tried in attempts]
+    sure = {tried.location.side for tried in compress(attempts, witnessed) if tried.share > NEARLY_FOUND}
+    return [tried for tried, kept in zip(attempts, witnessed, strict=True) if kept or tried.location.side not in sure]
 
 
 def is_centred(tried: Attempt, outline: Outline) -> bool:
@@ -76,10 +111,13 @@ def _distinct(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def _same(first: Location, second: Location) -> bool:
-    if first.side is not second.side:
-        return False
+    return first.side is second.side and bool(abs(_moves(first, second)).max() < SAME_PLACE_MM)
+
+
+def _moves(first: Location, second: Location) -> np.ndarray:
+    """How far the corners of the cells lie on the second from where they lie on the first, mm."""
     extent = first.side.extent
-    return bool(abs(project(inverse(first.rough) @ second.rough, extent) - extent).max() < SAME_PLACE_MM)
+    return project(inverse(first.rough) @ second.rough, extent) - extent
 
 
 def _evidence(tried: Attempt) -> int:

@@ -15,7 +15,6 @@ LEAST_NEW_EDGES = 4  # trusted in each round, however doubtful
 MOST_ROUNDS = 12
 LINE_TOLERANCES_MM = (2.0, 1.0)
 MOST_MARK_MISS_MM = 3.0  # lines that pull the page so far from a mark are other lines, such as those a row along
-MOST_STRAIN_MM = 2.0  # and so are lines that the marks keep the page so far from
 
 
 class Guess(NamedTuple):

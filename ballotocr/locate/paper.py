@@ -38,6 +38,7 @@ TURNED = (np.arange(4)[:, None] + np.arange(4)) % 4  # the order of the corners 
 class Misfit(NamedTuple):
     mm: float  # by which a page is out of place on its sheet
     same_shape: bool  # on a sheet of another shape, the page may lie anywhere
+    by_edges: bool  # measured from the paper's own edges, and not from the image's
 
 
 class Outline(NamedTuple):
@@ -64,6 +65,14 @@ class Outline(NamedTuple):
         page = corners(0, 0, *size)
         return [cv2.getPerspectiveTransform(page, turned) for turned in self.corners[TURNED[suits]]]
 
+    def flattening(self, homography: np.ndarray, size: tuple[float, float]) -> np.ndarray:
+        """From the overview to a view without perspective. `homography` tells which way round the page lies."""
+        if not (self.seen and self.tilted):
+            return np.eye(3)
+        page = corners(0, 0, *size)
+        first = np.hypot(*project(inverse(homography), self.corners).T).argmin()
+        return cv2.getPerspectiveTransform(self.corners[TURNED[first]], page)
+
     def misfit(self, homography: np.ndarray, size: tuple[float, float]) -> Misfit:
         points = project(inverse(homography), self.corners)
         low, high = np.sort(points, axis=0).reshape(2, 2, 2).mean(axis=1)
@@ -72,7 +81,7 @@ class Outline(NamedTuple):
             return Outline(self.frame, self.frame).misfit(homography, size)
         same_shape = bool(abs(ratios[0] / ratios[1] - 1) < SAME_SHAPE and ratios.max() < MOST_PAPER)
         out_of_place = off_centre if same_shape else off_centre - abs(spare) / 2  # reduced print is centred
-        return Misfit(float(max(*out_of_place, *(-spare - MOST_CUT_MM), 0)), same_shape)
+        return Misfit(float(max(*out_of_place, *(-spare - MOST_CUT_MM), 0)), same_shape, self.seen)
 
 
 def is_within(ratios: np.ndarray, most: float) -> np.ndarray:

@@ -7,13 +7,13 @@ import cv2
 
 from ballotocr.locate import refusals
 from ballotocr.locate.attempt import Attempt, attempt
-from ballotocr.locate.choice import choose, is_centred, on_the_paper
+from ballotocr.locate.choice import choose, is_centred, is_witnessed, on_the_paper, without_slips
 from ballotocr.locate.empty import BOLD_DARKNESS, PRINT_DARKNESS, TRACE_DARKNESS, deepened, is_plain
 from ballotocr.locate.picture import Picture
 from ballotocr.locate.refusals import RefusalError
 from ballotocr.locate.second_sheet import shows_second_sheet
 from ballotocr.locate.side import Location, Side
-from ballotocr.locate.ways import FIRST_WAYS, OTHER_WAYS, TABLE_WAYS, Clues, Way, by_trusted_mark
+from ballotocr.locate.ways import FIRST_WAYS, OTHER_WAYS, TABLE_WAYS, Clues, Way, by_witness
 
 NEAR_MISS = 0.6  # share of the edges: with fewer, a guess was no ballot with lines out of place
 
@@ -79,12 +79,15 @@ class Search:
             for guess in way(self._clues, side)
             if (tried := attempt(side, self._picture, guess))
         ]
-        if way is by_trusted_mark and not all(map(self._fills_sheet, attempts)):
-            return []
-        return on_the_paper(attempts, self._clues.outline) if len(attempts) > 1 and way in TABLE_WAYS else attempts
+        if way is by_witness:
+            return attempts if all(map(self._is_borne_out, attempts)) else []
+        if way in TABLE_WAYS and len(attempts) > 1:
+            return on_the_paper(without_slips(attempts, self._clues.outline), self._clues.outline)
+        return attempts
 
-    def _fills_sheet(self, tried: Attempt) -> bool:
-        return is_centred(tried, self._clues.sheet(tried.location.side.page.size))
+    def _is_borne_out(self, tried: Attempt) -> bool:
+        sheet = self._clues.sheet(tried.location.side.page.size)
+        return is_witnessed(tried, sheet) and is_centred(tried, sheet)
 
     def rank(self, tried: Attempt) -> Rank:
         return Rank(True, not tried.objection, tried.marks_seen, is_centred(tried, self._clues.outline))

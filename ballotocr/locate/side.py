@@ -15,9 +15,9 @@ from ballotocr.locate.overview import Overview
 from ballotocr.locate.picture import View
 from ballotocr.locate.placement import corners, inverse, within
 from ballotocr.locate.reference_marks import ReferenceMarks
-from ballotocr.locate.slip import mark_shows_slips
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.table import Table
+from ballotocr.locate.witness import witness_of
 
 CELL_PIXELS = 32  # across the smallest cell, so that a small mark keeps its shape
 SCALES = (4.0, 6.0)  # pixels a millimetre: the least shows a fine pen, and more adds nothing to an oval
@@ -41,7 +41,7 @@ class Side:
         self.table = Table(Edges(ruled), page.size) if ruled else None
         self.marks = ReferenceMarks(page.reference_marks, self.extent) if page.reference_marks else None
         self.thinnest_mark = min((min(mark[2:]) / max(page.size) for mark in page.reference_marks), default=1)
-        self.trusts_one_mark = number not in form.blanks and mark_shows_slips(page, cells)
+        self.witness = None if number in form.blanks else witness_of(page, cells)
         self.code = PrintedCodeProbe(page.code) if page.code else None
 
         self.blank = blank = (

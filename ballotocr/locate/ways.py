@@ -105,10 +105,9 @@ def by_paper_and_one_mark(clues: Clues, side: Side) -> list[Guess]:
     return _one_mark_on(clues.outline, clues, side) if len(side.page.reference_marks) <= MOST_LOST_MARKS else []
 
 
-def by_trusted_mark(clues: Clues, side: Side) -> list[Guess]:
-    """This proposes no rival a row along, so it comes early only where the mark rules those out, on every side."""
-    trusted = all(each.trusts_one_mark for each in clues.sides)
-    return _one_mark_on(clues.sheet(side.page.size), clues, side) if trusted else []
+def by_witness(clues: Clues, side: Side) -> list[Guess]:
+    """The same, early. It proposes no rival a row along, so every side needs a witness to rule those out."""
+    return _one_mark_on(clues.sheet(side.page.size), clues, side) if all(each.witness for each in clues.sides) else []
 
 
 def by_paper_and_blank(clues: Clues, side: Side) -> list[Guess]:
@@ -188,7 +187,7 @@ FIRST_WAYS: tuple[Way, ...] = (by_marks_on_a_scan,)
 """Tried before asking whether the image is empty."""
 
 OTHER_WAYS: tuple[Way, ...] = (
-    by_trusted_mark,
+    by_witness,
     by_corner_marks,
     by_paper_and_marks,
     by_paper_and_blank,

@@ -1,0 +1,44 @@
+"""A side's only reference mark, as a witness that a fit has not slipped by a row or a column.
+
+A homography can shear or tilt a slipped table until the mark is in its place. Flat paper only turns and shrinks.
+"""
+
+from collections.abc import Sequence
+from math import hypot
+
+import numpy as np
+
+from ballotocr.layout.model import Cell, Page
+from ballotocr.layout.rects import bounds
+from ballotocr.locate.blobs import as_numbers
+from ballotocr.locate.guess import MOST_MARK_MISS_MM
+from ballotocr.locate.placement import project
+from ballotocr.locate.table import FLAT_STRETCH, RULER_MM
+
+
+class Witness:
+    def __init__(self, mark: complex, cells: Sequence[Cell]) -> None:
+        self._centres = np.array([cell.rect.centre for cell in cells])
+        centres = as_numbers(self._centres)
+        spread = centres - centres.mean()
+        # From the cells' places on flat paper, these give the turn that suits them best and then the mark's place.
+        self._to_turn = spread.conj() / np.vdot(spread, spread)
+        self._to_mark = 1 / len(cells) + self._to_turn * (mark - centres.mean())
+
+    def agrees(self, homography: np.ndarray, offsets: np.ndarray, blob: np.ndarray) -> bool:
+        """`homography` is onto a flat view of the paper, which shows the mark at `blob`.
+
+        `offsets` are (cell, side): how far the lines found lie from the layout's.
+        """
+        places = as_numbers(project(homography, self._centres + (offsets[:, ::2] + offsets[:, 1::2]) / 2))
+        miss = self._to_mark.dot(places) - complex(*blob)
+        return bool(abs(miss) < MOST_MARK_MISS_MM * abs(self._to_turn.dot(places)))
+
+
+def witness_of(page: Page, cells: Sequence[Cell]) -> Witness | None:
+    """None unless the cells foretell the mark's place so closely that a slip by the smallest of them must show."""
+    if len(page.reference_marks) != 1 or len(cells) < 2 or any(cell.contest.target == "oval" for cell in cells):
+        return None
+    table, mark = bounds(cell.rect for cell in cells), complex(*page.reference_marks[0].centre)
+    error = abs(mark - complex(*table.centre)) * hypot(FLAT_STRETCH, 2 * RULER_MM / hypot(*table[2:]))
+    return Witness(mark, cells) if MOST_MARK_MISS_MM + error < min(min(cell.rect[2:]) for cell in cells) else None
