@@ -51,7 +51,7 @@ def attempt(side: Side, picture: Picture, guess: Guess) -> Attempt | None:
 
 
 def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess, fit: EdgeFit) -> Location | None:
-    if side.witness and len(guess.marks) and _is_convincing(fit):  # the witness will tell if they are other lines
+    if guess.witnessed and _is_convincing(fit):
         placement = Placement(settle(guess, edges, fit, side.centre), side.centre)
     else:
         placement = Placement(grow(guess, edges, picture.overview.grey, side.centre), side.centre)

@@ -58,8 +58,11 @@ def on_the_paper(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Atte
         for tried, misfit in zip(likely, misfits, strict=True)
         if misfit.mm < best + CLEAR_MISFIT_MM and (misfit.same_shape or not centred)
     ]
-    # The middle of an image need not be the middle of its paper.
-    if not any(misfit.by_edges for misfit in misfits) and _may_start_on_heading(max(kept, key=_evidence), likely):
+    favourite = max(kept, key=_evidence)
+    alike = [tried for tried in likely if _evidence(tried) >= _evidence(favourite) - (1 + MISSING_EDGE)]
+    against_mark = not is_witnessed(favourite, outline) and any(is_witnessed(tried, outline) for tried in alike)
+    by_edges = any(misfit.by_edges for misfit in misfits)  # the middle of an image need not be that of its paper
+    if against_mark or (not by_edges and _may_start_on_heading(favourite, alike)):
         return [tried._replace(objection=tried.objection or refusals.AMBIGUOUS) for tried in kept]
     return kept
 
@@ -69,8 +72,7 @@ def _may_start_on_heading(tried: Attempt, rivals: Sequence[Attempt]) -> bool:
     location = tried.location
     if tried.marks_seen or location.comparison:
         return False
-    alike = [rival.location for rival in rivals if _evidence(rival) >= _evidence(tried) - (1 + MISSING_EDGE)]
-    moves = [_moves(location, other) for other in alike if other.side is location.side]
+    moves = [_moves(location, rival.location) for rival in rivals if rival.location.side is location.side]
     for axis in {1 - lane.axis for lane in location.side.lanes}:  # along which the options follow each other
         after, before = (any((way * move[:, axis] > SAME_PLACE_MM).all() for move in moves) for way in (1, -1))
         if after and not before:
@@ -89,7 +91,9 @@ def is_witnessed(tried: Attempt, outline: Outline) -> bool:
 
 def without_slips(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Attempt]:
     """Of a side that its mark bears out in some place, the places that it does not are dropped."""
-    witnessed = [is_witnessed(tried, outline) for tried in attempts]
+    if outline.tilted:  # the paper's proportions are then only supposed
+        return attempts
+    witnessed = [tried.location.side.has_sure_witness and is_witnessed(tried, outline) for tried in attempts]
     sure = {tried.location.side for tried in compress(attempts, witnessed) if tried.share > NEARLY_FOUND}
     return [tried for tried, kept in zip(attempts, witnessed, strict=True) if kept or tried.location.side not in sure]
 

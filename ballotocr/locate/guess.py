@@ -22,6 +22,7 @@ class Guess(NamedTuple):
     looseness: float
     marks: np.ndarray = NO_POINTS  # the centres of the reference marks that were seen, mm
     blobs: np.ndarray = NO_POINTS  # and where they were seen, pixels
+    witnessed: bool = False  # it counts only if its mark bears the lines out, so any that are found may be used
 
     def marks_as_seen(self, homography: np.ndarray) -> np.ndarray:
         """Where the marks were seen on a page placed so, mm."""

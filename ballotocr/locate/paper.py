@@ -67,7 +67,7 @@ class Outline(NamedTuple):
 
     def flattening(self, homography: np.ndarray, size: tuple[float, float]) -> np.ndarray:
         """From the overview to a view without perspective. `homography` tells which way round the page lies."""
-        if not (self.seen and self.tilted):
+        if not self.tilted:
             return np.eye(3)
         page = corners(0, 0, *size)
         first = np.hypot(*project(inverse(homography), self.corners).T).argmin()

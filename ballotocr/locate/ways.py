@@ -107,7 +107,9 @@ def by_paper_and_one_mark(clues: Clues, side: Side) -> list[Guess]:
 
 def by_witness(clues: Clues, side: Side) -> list[Guess]:
     """The same, early. It proposes no rival a row along, so every side needs a witness to rule those out."""
-    return _one_mark_on(clues.sheet(side.page.size), clues, side) if all(each.witness for each in clues.sides) else []
+    if not all(each.has_sure_witness for each in clues.sides):
+        return []
+    return [guess._replace(witnessed=True) for guess in _one_mark_on(clues.sheet(side.page.size), clues, side)]
 
 
 def by_paper_and_blank(clues: Clues, side: Side) -> list[Guess]:

@@ -18,6 +18,10 @@ from ballotocr.locate.table import FLAT_STRETCH, RULER_MM
 
 class Witness:
     def __init__(self, mark: complex, cells: Sequence[Cell]) -> None:
+        table = bounds(cell.rect for cell in cells)
+        error = abs(mark - complex(*table.centre)) * hypot(FLAT_STRETCH, 2 * RULER_MM / hypot(*table[2:]))
+        self.conclusive = MOST_MARK_MISS_MM + error < min(min(cell.rect[2:]) for cell in cells)
+        """Whether the cells foretell the mark's place so closely that a slip by the smallest of them must show."""
         self._centres = np.array([cell.rect.centre for cell in cells])
         centres = as_numbers(self._centres)
         spread = centres - centres.mean()
@@ -36,9 +40,6 @@ class Witness:
 
 
 def witness_of(page: Page, cells: Sequence[Cell]) -> Witness | None:
-    """None unless the cells foretell the mark's place so closely that a slip by the smallest of them must show."""
     if len(page.reference_marks) != 1 or len(cells) < 2 or any(cell.contest.target == "oval" for cell in cells):
         return None
-    table, mark = bounds(cell.rect for cell in cells), complex(*page.reference_marks[0].centre)
-    error = abs(mark - complex(*table.centre)) * hypot(FLAT_STRETCH, 2 * RULER_MM / hypot(*table[2:]))
-    return Witness(mark, cells) if MOST_MARK_MISS_MM + error < min(min(cell.rect[2:]) for cell in cells) else None
+    return Witness(complex(*page.reference_marks[0].centre), cells)
