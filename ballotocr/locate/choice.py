@@ -1,7 +1,6 @@
 """Choosing among the sides and places that fit an image. A choice that is not clear is refused."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 
@@ -23,6 +22,8 @@ CENTRED_MM = 5.0  # as far as printers and feeders shift a page
 
 def choose(attempts: Sequence[Attempt]) -> Attempt | None:
     """None if every attempt met an objection."""
+    if any(tried.objection == refusals.AMBIGUOUS for tried in attempts):
+        raise RefusalError(refusals.AMBIGUOUS)
     passed = _distinct([tried for tried in attempts if not tried.objection])
     if not passed:
         return None
@@ -87,15 +88,6 @@ def is_witnessed(tried: Attempt, outline: Outline) -> bool:
         return False
     flat = outline.flattening(rough, side.page.size)
     return side.witness.agrees(flat @ rough, fit.offsets[side.edges.of_cells], project(flat, tried.blobs)[0])
-
-
-def without_slips(attempts: Sequence[Attempt], outline: Outline) -> Sequence[Attempt]:
-    """Of a side that its mark bears out in some place, the places that it does not are dropped."""
-    if outline.tilted:  # the paper's proportions are then only supposed
-        return attempts
-    witnessed = [tried.location.side.has_sure_witness and is_witnessed(tried, outline) for tried in attempts]
-    sure = {tried.location.side for tried in compress(attempts, witnessed) if tried.share > NEARLY_FOUND}
-    return [tried for tried, kept in zip(attempts, witnessed, strict=True) if kept or tried.location.side not in sure]
 
 
 def is_centred(tried: Attempt, outline: Outline) -> bool:

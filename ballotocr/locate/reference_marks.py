@@ -129,7 +129,7 @@ class ReferenceMarks:
             return np.full(expected.shape, -1)
         places, spots = (numbers.astype(np.complex64).view(np.float32) for numbers in (expected, blobs.centres))
         distances, nearest = cv2.batchDistance(places.reshape(-1, 2), spots.reshape(-1, 2), cv2.CV_32F, K=1)
-        nearest = nearest.reshape(expected.shape)
+        nearest = nearest.reshape(expected.shape).astype(np.intp)
         near = distances.reshape(expected.shape) < MATCH_MM * scales
         return np.where(near & same_size(blobs.sides.take(nearest), scales * self.sides), nearest, -1)
 

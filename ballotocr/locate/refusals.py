@@ -18,7 +18,7 @@ TWO_SHEETS = "The image seems to show more than one sheet. Separate the sheets a
 TOO_COARSE = "The ballot is too small on this image to read safely. Scan it again at 150 dpi or more, or from closer."
 TOO_FAINT = "The print is too faint to read safely. Scan the sheet again darker, or enter its votes by hand."
 
-NEAREST_MISS_FIRST = (TOO_COARSE, CODE_DIFFERS, PRINT_DIFFERS, TOO_FAINT, AMBIGUOUS, LINES_DO_NOT_FIT, NOT_FOUND)
+NEAREST_MISS_FIRST = (TOO_COARSE, CODE_DIFFERS, PRINT_DIFFERS, TOO_FAINT, LINES_DO_NOT_FIT, NOT_FOUND)
 
 
 class RefusalError(Exception):

@@ -7,7 +7,7 @@ import cv2
 
 from ballotocr.locate import refusals
 from ballotocr.locate.attempt import Attempt, attempt
-from ballotocr.locate.choice import choose, is_centred, is_witnessed, on_the_paper, without_slips
+from ballotocr.locate.choice import choose, is_centred, is_witnessed, on_the_paper
 from ballotocr.locate.empty import BOLD_DARKNESS, PRINT_DARKNESS, TRACE_DARKNESS, deepened, is_plain
 from ballotocr.locate.picture import Picture
 from ballotocr.locate.refusals import RefusalError
@@ -73,17 +73,11 @@ class Search:
         return None
 
     def attempts(self, way: Way) -> Sequence[Attempt]:
-        attempts = [
-            tried
-            for side in self._sides
-            for guess in way(self._clues, side)
-            if (tried := attempt(side, self._picture, guess))
-        ]
-        if way is by_witness:
-            return attempts if all(map(self._is_borne_out, attempts)) else []
-        if way in TABLE_WAYS and len(attempts) > 1:
-            return on_the_paper(without_slips(attempts, self._clues.outline), self._clues.outline)
-        return attempts
+        tested = [attempt(side, self._picture, guess) for side in self._sides for guess in way(self._clues, side)]
+        attempts = [tried for tried in tested if tried]
+        if way is by_witness:  # any doubt is left to the later ways, which weigh every rival
+            return attempts if all(tried and self._is_borne_out(tried) for tried in tested) else []
+        return on_the_paper(attempts, self._clues.outline) if len(attempts) > 1 and way in TABLE_WAYS else attempts
 
     def _is_borne_out(self, tried: Attempt) -> bool:
         sheet = self._clues.sheet(tried.location.side.page.size)

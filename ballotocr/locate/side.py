@@ -42,7 +42,6 @@ class Side:
         self.marks = ReferenceMarks(page.reference_marks, self.extent) if page.reference_marks else None
         self.thinnest_mark = min((min(mark[2:]) / max(page.size) for mark in page.reference_marks), default=1)
         self.witness = None if number in form.blanks else witness_of(page, cells)
-        self.has_sure_witness = bool(self.witness and self.witness.conclusive)
         self.code = PrintedCodeProbe(page.code) if page.code else None
 
         self.blank = blank = (

@@ -107,7 +107,7 @@ def by_paper_and_one_mark(clues: Clues, side: Side) -> list[Guess]:
 
 def by_witness(clues: Clues, side: Side) -> list[Guess]:
     """The same, early. It proposes no rival a row along, so every side needs a witness to rule those out."""
-    if not all(each.has_sure_witness for each in clues.sides):
+    if not all(each.witness and each.witness.conclusive for each in clues.sides):
         return []
     return [guess._replace(witnessed=True) for guess in _one_mark_on(clues.sheet(side.page.size), clues, side)]
 

@@ -72,6 +72,46 @@ def test_a_table_with_no_marks_that_lay_off_centre_on_the_scanner_is_not_read_a_
     assert ballot.outcome(image[: len(image) - round(cut * ballot.paper.per_mm)]) in {"read", "AMBIGUOUS"}
 
 
+PAPER_WHITE = 245  # a backing on which no edge of the sheet shows
+
+
+@pytest.mark.parametrize("turns", [0, 2])
+@pytest.mark.parametrize(("shift", "expected"), [(0, "read"), (7, "AMBIGUOUS"), (9, "AMBIGUOUS"), (12, "AMBIGUOUS")])
+def test_the_middle_of_an_image_does_not_make_a_heading_the_first_row(shift, expected, turns):
+    ballot = with_heading_row(12, [], y=60, height=9)
+    image = ballot.scan(shift=(0, shift), backing=PAPER_WHITE)
+    assert ballot.outcome(np.rot90(image, turns).copy()) == expected
+
+
+def test_a_scan_that_begins_before_its_paper_is_not_read_a_row_off():
+    ballot = with_heading_row(12, [], y=60, height=9)
+    image = np.pad(ballot.scan(backing=PAPER_WHITE), [(80, 0), (0, 0)], mode="edge")
+    assert ballot.outcome(image) == "AMBIGUOUS"
+
+
+def test_a_spare_row_at_the_foot_needs_the_edges_of_the_paper_or_a_blank():
+    listed, paper = table(12, []), Ballot(table(13, [])).paper
+    ballot, with_blank = Ballot(listed, paper), Ballot(listed, paper, blank_dpi=DPI)
+    assert ballot.outcome(ballot.scan(margin=10, backing=20)) == "read"
+    assert ballot.outcome(ballot.scan(backing=PAPER_WHITE)) == "AMBIGUOUS"
+    assert with_blank.outcome(ballot.scan(backing=PAPER_WHITE)) == "read"
+
+
+@pytest.mark.parametrize("shift", [(0, 0), (-2, -7), (0, -8), (3, 9), (-1, 4)])
+@pytest.mark.parametrize(("rows", "height", "x", "y", "mark"), [(19, 8, 66, 86, 1), (12, 9, 158, 99, 0)])
+def test_a_narrow_table_is_not_sheared_by_a_row_to_suit_its_only_mark(rows, height, x, y, mark, shift):
+    marks, column = [CORNERS[mark]], {"x": x, "height": height, "columns": ["vote"]}
+    printed = table(rows + 2, marks, y=y - height, **column)
+    ballot = Ballot(table(rows, marks, y=y, **column), Ballot(printed).paper)
+    allowed = {"read", "AMBIGUOUS"} if any(shift) else {"read"}
+    assert ballot.outcome(ballot.scan(shift=shift, skew=1, backing=PAPER_WHITE)) in allowed
+
+
+def test_styles_that_share_their_only_mark():
+    ballots = [Ballot(table(rows, CORNERS[:1])) for rows in (10, 11, 14)]
+    assert [chosen(ballot.scan(skew=1, shift=(2, -2)), ballots) for ballot in ballots] == [0, 1, 2]
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("marks", [1, 2])
 @pytest.mark.parametrize("name", ["ward", "ovals"])
