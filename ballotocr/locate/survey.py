@@ -10,14 +10,13 @@ from ballotocr.layout.model import Page
 from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.blank import Blank
 from ballotocr.locate.lanes import Lane
-from ballotocr.locate.pixels import above, at_scale, box, scaled, shrink, softened
-from ballotocr.locate.placement import Placement, scaling
+from ballotocr.locate.pixels import above, at_scale, box, scaled, softened
+from ballotocr.locate.placement import Placement
 from ballotocr.locate.shade import Shade, shade_of
 from ballotocr.locate.wording import Wording, Words
 from ballotocr.locate.zones import Zone
 
 SCALE = 3.0  # pixels a millimetre: the coarsest at which one name differs from another
-HALVED_SCALE = 5.2  # pixels a millimetre: a finer image is halved, which blurs about as much as smoothing it, sooner
 MARGIN_MM = 4.0  # around the print, so that a ring around a name is whole
 HEADINGS_MM = 12.0  # around the cells, where the print says what each column means
 RULE_MM, RULE_WIDTH_MM, RULE_DARKNESS = 9.0, 1.7, 35  # a straight run this long, thin and dark is a rule
@@ -65,6 +64,4 @@ class Survey(Zone):
         return float(either[(either > UNLIKE_DARKNESS) & (self._printed_only > 0)].sum()) / 255 / SCALE**2
 
     def _shade(self, grey: np.ndarray, placement: Placement) -> Shade:
-        while placement.pixels_per_mm > HALVED_SCALE:
-            grey, placement = shrink(grey, max(grey.shape) // 2), placement.then(scaling(0.5, 0.5))
         return shade_of(self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS), self)
