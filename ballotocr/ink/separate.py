@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from ballotocr.locate.pixels import box, dilated, only_above, scaled
-from ballotocr.locate.shade import Shade, straight_lines
+from ballotocr.locate.shade import Shade
 from ballotocr.locate.zones import Zone
 
-RULE_MM = 5.0  # a level or upright stretch this long, outside the cells, is print
+# Outside the cells, a level or upright stretch is print if it is longer than the flat of a ring drawn around one.
+RULE_SHARE, RULE_MM = 0.75, (5.0, 10.0)  # of the narrowest cell, and the least and most that this comes to
 PRINT_MARGIN = 1.35  # resampling makes a thin line's darkness ripple by about this much
 BRIDGE_MM = 1.05  # a stroke goes on under the print if it shows this far away on both sides
 
@@ -19,8 +20,9 @@ Pixels = tuple[np.ndarray, np.ndarray]
 
 def straight_print(dark: np.ndarray, zone: Zone) -> np.ndarray:
     """The darkness of level and upright lines, generously."""
-    lines = straight_lines(dark, zone.odd_pixels(RULE_MM))
-    return scaled(cv2.dilate(lines, box(3)), PRINT_MARGIN)
+    length = zone.odd_pixels(min(max(RULE_SHARE * zone.narrowest_row, RULE_MM[0]), RULE_MM[1]))
+    level, upright = (cv2.morphologyEx(dark, cv2.MORPH_OPEN, along) for along in (box(length, 1), box(1, length)))
+    return scaled(cv2.dilate(cv2.max(level, upright), box(3)), PRINT_MARGIN)
 
 
 def lift(

@@ -42,10 +42,3 @@ def _paper(grey: np.ndarray, zone: Zone) -> np.ndarray:
     nearby = cv2.dilate(paper[::4, ::4], box(zone.odd_pixels(WIDEST_BLOT_MM / 2)))
     least = cv2.resize(scaled(nearby, DARKEST_SHADING), half.shape[::-1], interpolation=cv2.INTER_NEAREST)
     return cv2.resize(cv2.max(paper, least), grey.shape[::-1])
-
-
-def straight_lines(dark: np.ndarray, length: int) -> np.ndarray:
-    """What is left of a picture in level and upright runs of this many pixels."""
-    return cv2.max(
-        cv2.morphologyEx(dark, cv2.MORPH_OPEN, box(length, 1)), cv2.morphologyEx(dark, cv2.MORPH_OPEN, box(1, length))
-    )

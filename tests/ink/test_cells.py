@@ -4,7 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from ballotocr.paper.simulate import PENS, Line, Paper
+from ballotocr.intake.decode import open_image
+from ballotocr.marks.structure import measure
+from ballotocr.marks.tiles import to_tiles
+from ballotocr.paper.simulate import PENS, Damage, Line, Paper, encode, scan
 
 X = 111
 
@@ -207,3 +210,9 @@ def test_other_styles_of_rule_are_not_ink(ballot, draw, reprinted, style):
 def test_a_slash_that_ends_on_the_arm_of_a_cross_is_never_a_tick(ballot):
     cross = [[(107, 51.5), (113.5, 60)], [(114, 51.5), (106, 59)]]
     assert ballot.marks(ballot.paper.drawn([*cross, [(114.5, 46.5), (108.7, 53.7)]]))[1] in ("bar", "review")
+
+
+@pytest.mark.parametrize("ring", [(38.3, 15, 9.6), (37.5, 15, 8), (38.5, 16, 9)], ids=str)
+def test_the_flat_of_a_ring_just_outside_the_table_is_no_rule(ballot, draw, ring):
+    image = open_image(encode([scan(ballot.paper.drawn(draw.ring(X, *ring)), Damage(skew=1))], "jpeg"))
+    assert measure(to_tiles([ballot.reader.crops(image)[0]]))["loops"].tolist() == [1]
