@@ -57,15 +57,15 @@ def weigh(block: Block, cell: CellReading) -> tuple[str, float]:
     chances = cell.chances
     if chances[-1] > 0.5:
         return BLANK, chances[-1]
-    chance_of = chances.__getitem__
     most, likeliest = -1.0, block.alike[0]
     for group in block.alike:
-        chance = fsum(map(chance_of, group))
+        chance = fsum(group.pick(chances))
         if chance > most:
             most, likeliest = chance, group
             if chance > 0.5:
                 break
-    return LETTERS[READINGS[max(likeliest, key=chance_of)]], most
+    shares = likeliest.pick(chances)
+    return likeliest.letters[shares.index(max(shares))], most
 
 
 class Interpreter:
@@ -96,37 +96,41 @@ class Interpreter:
         self.review[span] = "y" * len(self.review[span])
 
     def _interpret(self, block: Block) -> None:
-        doubts = self._read_cells(block)
+        doubts = self._read_cells(block, self.reading) if self.reading else {}
+        if self.answers:
+            self._correct_cells(block, doubts)
         if isinstance(self.answers.get(f"void:{block.contest.id}"), Void):
             self.voided.append(block.contest.id)
             return
-        for cell, reason in doubts.items():
+        for cell, reason in sorted(doubts.items()):
             self._ask("mark", reason, cell)
         if not isinstance(block.contest.marks, dict):
             self._compare_shapes(block, doubts)
         self._look_outside(block)
         self._name_write_ins(block)
 
-    def _read_cells(self, block: Block) -> dict[int, str]:
+    def _read_cells(self, block: Block, reading: PageReading) -> dict[int, str]:
         """Fills in the block's marks, and returns the reason for each cell in doubt."""
         doubts = {}
         for index in range(block.span.start, block.span.stop):
-            if self.reading:
-                cell = self.reading.cells[index]
-                letter, chance = weigh(block, cell)
-                self.marks[index], self.chances[index], self.stages[index] = letter, chance, cell.stage[0]
-                if cell.doubt:
-                    doubts[index] = cell.doubt
-                elif letter not in block.countable:
-                    doubts[index] = "unknown" if MARKS[letter] == "other" else "unlisted"
-                elif chance < self.reading.threshold:
-                    doubts[index] = "unsure"
-            if self.answers and (subject := f"mark:{index}") in self.answers:
+            cell = reading.cells[index]
+            letter, chance = weigh(block, cell)
+            self.marks[index], self.chances[index], self.stages[index] = letter, chance, cell.stage[0]
+            if cell.doubt:
+                doubts[index] = cell.doubt
+            elif letter not in block.countable:
+                doubts[index] = "unknown" if MARKS[letter] == "other" else "unlisted"
+            elif chance < reading.threshold:
+                doubts[index] = "unsure"
+        return doubts
+
+    def _correct_cells(self, block: Block, doubts: dict[int, str]) -> None:
+        for index in range(block.span.start, block.span.stop):
+            if (subject := f"mark:{index}") in self.answers:
                 doubts[index] = "disputed"
                 if isinstance(answer := self.answers[subject], Mark):
                     self.marks[index], self.chances[index], self.stages[index] = LETTERS[answer.mark], 1.0, "p"
                     del doubts[index]
-        return doubts
 
     def _compare_shapes(self, block: Block, doubts: dict[int, str]) -> None:
         """Unlike shapes compete among lone cells, and among one option's cells.

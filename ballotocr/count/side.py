@@ -1,6 +1,8 @@
 """One printed side, arranged for counting: a ballot is a string with one letter for each cell."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from operator import itemgetter
+from typing import NamedTuple, Self
 
 from ballotocr.layout.model import Contest, Layout, Option
 from ballotocr.shapes import READINGS
@@ -27,6 +29,19 @@ class Row(NamedTuple):
     span: slice
 
 
+class Alike(NamedTuple):
+    """Readings that mean the same in a contest."""
+
+    letters: str
+    pick: Callable[[tuple[float, ...]], tuple[float, ...]]  # their chances, from those of all READINGS
+
+    @classmethod
+    def of(cls, indices: list[int]) -> Self:
+        # For a lone index, itemgetter would give no tuple.
+        pick = itemgetter(*indices) if len(indices) > 1 else itemgetter(slice(indices[0], indices[0] + 1))
+        return cls("".join(LETTERS[READINGS[index]] for index in indices), pick)
+
+
 class Block:
     """A contest and where its cells are on the side."""
 
@@ -45,8 +60,7 @@ class Block:
         alike: dict[object, list[int]] = {}
         for index, mark in enumerate(READINGS):
             alike.setdefault(self.meaning(LETTERS[mark]), []).append(index)
-        self.alike = list(alike.values())
-        """Indices into READINGS, grouped by what they mean here."""
+        self.alike = [Alike.of(indices) for indices in alike.values()]
 
     def meaning(self, letter: str) -> object:
         """Equal for two marks where either would be counted the same way."""

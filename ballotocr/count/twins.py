@@ -4,7 +4,9 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
@@ -15,6 +17,7 @@ from ballotocr.count.scans import NewSheet
 from ballotocr.count.store import Count
 from ballotocr.count.twins_evidence import evidence
 from ballotocr.count.twins_marks import MARK, as_marks, joined, marks_of
+from ballotocr.count.twins_table import KeyTable
 from ballotocr.count.twins_variety import Variety
 
 # Evidence e arises by chance at most once in exp(e) pairs, so a match needs this much more than ln(earlier sheets).
@@ -24,7 +27,6 @@ MOST_FROM_A_SHEET = 0.4  # of the evidence that a run needs: one sure rescan doe
 STEPS_IN_A_RUN = ((1, 1), (1, 2), (2, 1), (2, 2))  # in each feed: a sheet may be missing from one, or be spoilt
 LONGEST_LOOK_BACK = 16  # sheets
 FEW_MARKS = 5  # a sheet with fewer is also indexed together with the one before it
-CROWDED = 16  # sheets under one key, which is then ignored: handwriting that common identifies nothing
 
 # A sheet's place is its side's number, shifted left, plus how many marked sheets of that side came before it.
 SCHEMA = (
@@ -32,6 +34,8 @@ SCHEMA = (
     "twin_keys (key INTEGER PRIMARY KEY, ordinals TEXT NOT NULL, sheets INTEGER NOT NULL, latest INTEGER NOT NULL)",
     "twin_sides (side INTEGER PRIMARY KEY, sheets INTEGER NOT NULL, variety BLOB NOT NULL)",
 )
+
+_key_tables: WeakKeyDictionary[Count, KeyTable] = WeakKeyDictionary()
 
 
 class Indexed(NamedTuple):
@@ -51,11 +55,19 @@ def find_rescans(count: Count, sheets: list[NewSheet]) -> list[Rescan]:
     return [rescan for side, new in by_side.items() for rescan in SideIndex(count, *side).add(new)]
 
 
+def _key_table(count: Count) -> KeyTable:
+    """The one from the last call, unless that was rolled back or another connection has added sheets since."""
+    (sheets,) = count.db.execute("SELECT coalesce(sum(sheets), 0) FROM twin_sides").fetchone()
+    if count not in _key_tables or _key_tables[count].sheets != sheets:
+        _key_tables[count] = KeyTable(count.db, sheets)
+    return _key_tables[count]
+
+
 class SideIndex:
     """The marked sheets of one printed side, in the order of scanning."""
 
     def __init__(self, count: Count, layout: str, page: int) -> None:
-        self._db = count.db
+        self._db, self._keys = count.db, _key_table(count)
         self._side = (zlib.crc32(f"{layout} {page}".encode()) >> 1) << 32
         self._cells = count.sides[layout, page].cells
         stored = self._db.execute("SELECT sheets, variety FROM twin_sides WHERE side = ?", [self._side]).fetchone()
@@ -68,7 +80,7 @@ class SideIndex:
         if not rows:
             return
         marks = as_marks([row for marks in rows.values() for row in marks], self._cells)
-        each = np.split(marks, np.cumsum([len(marks) for marks in rows.values()])[:-1])
+        each = [marks[start:stop] for start, stop in pairwise(accumulate(map(len, rows.values()), initial=0))]
         sheets = [Indexed(self._length + i, *sheet, None) for i, sheet in enumerate(zip(rows, each, strict=True))]
         before = self._load([self._length - 2, self._length - 1])
         self._db.executemany(
@@ -81,6 +93,7 @@ class SideIndex:
             yield from self._match(sheet, candidates[sheet.ordinal])
             self._variety.add(sheet.marks)
         self._length += len(sheets)
+        self._keys.sheets += len(sheets)
         self._db.execute("REPLACE INTO twin_sides VALUES (?, ?, ?)", (self._side, self._length, bytes(self._variety)))
 
     def _look_up(self, sheets: list[Indexed], first_new: int) -> dict[int, set[int]]:
@@ -88,30 +101,18 @@ class SideIndex:
         marks = joined([sheet.marks for sheet in sheets])
         keyed = twins_keys.keyed(marks, np.array([len(sheet.marks) for sheet in sheets]))
         hashes = twins_keys.mark_hashes(marks[keyed], self._side)
-        pairs = [pair for pair in _pairs(sheets) if pair.ordinal >= first_new]
+        pairs = np.fromiter(chain.from_iterable(_pairs(sheets)), np.int64).reshape(-1, 4)
+        ordinals, first, second, spans_sheets = pairs[pairs[:, 0] >= first_new].T
         candidates: dict[int, set[int]] = defaultdict(set)
-        if not pairs:
+        if not len(ordinals):
             return candidates
-        keys = twins_keys.pair_keys(hashes[[pair.first for pair in pairs]], hashes[[pair.second for pair in pairs]])
-        self._db.executemany(
-            "INSERT INTO twin_keys VALUES (?1, ?2, 1, ?2) ON CONFLICT DO UPDATE"
-            " SET ordinals = ordinals || ' ' || ?2, sheets = sheets + 1, latest = ?2 WHERE sheets < ?3",
-            [(key, pair.ordinal, CROWDED) for key, pair in zip(keys[:, 0].tolist(), pairs, strict=True)],
-        )
-        order = keys.argsort(axis=None)  # in order, one search finds the index's pages where the last left them
-        found = self._db.execute(
-            "SELECT wanted.key, ordinals FROM json_each(?) AS wanted CROSS JOIN twin_keys ON twin_keys.key = value"
-            " WHERE sheets < ? OR latest >= ?",
-            [msgspec.json.encode(keys.ravel()[order].tolist()).decode(), CROWDED, first_new],
-        )
-        asking = (order // keys.shape[1]).tolist()
-        for index, ordinals in found:
-            pair = pairs[asking[index]]
-            earlier = [ordinal for ordinal in map(int, ordinals.split()) if ordinal < pair.ordinal]
-            if 0 < len(earlier) < CROWDED:
-                candidates[pair.ordinal].update(earlier)
-                if pair.spans_sheets:  # a stack that was turned over meets the two sheets in the other order
-                    candidates[pair.ordinal].update(ordinal - 1 for ordinal in earlier)
+        keys = twins_keys.pair_keys(hashes[first], hashes[second])
+        self._keys.add(keys[:, 0], ordinals)
+        for pair, earlier in self._keys.earlier(keys, ordinals):
+            found = candidates[int(ordinals[pair])]
+            found.update(earlier)
+            if spans_sheets[pair]:  # a stack that was turned over meets the two sheets in the other order
+                found.update(ordinal - 1 for ordinal in earlier)
         return candidates
 
     def _match(self, sheet: Indexed, candidates: set[int]) -> Iterator[Rescan]:
@@ -172,19 +173,13 @@ class SideIndex:
         ]
 
 
-class _Pair(NamedTuple):
-    ordinal: int
-    first: int  # among the keyed marks
-    second: int
-    spans_sheets: bool = False
-
-
-def _pairs(sheets: list[Indexed]) -> Iterator[_Pair]:
+def _pairs(sheets: list[Indexed]) -> Iterator[tuple[int, int, int, bool]]:
+    """A sheet's ordinal, the places of two marks among the keyed ones, and whether the first is on the sheet before."""
     start, previous = 0, None
-    for sheet in sheets:
-        marks = min(len(sheet.marks), twins_keys.KEYED_MARKS)
+    for ordinal, _, all_marks, _ in sheets:
+        marks = min(len(all_marks), twins_keys.KEYED_MARKS)
         for first, second in twins_keys.pairs_among(marks):
-            yield _Pair(sheet.ordinal, start + first, start + second)
+            yield ordinal, start + first, start + second, False
         if previous and min(marks, previous) < FEW_MARKS:
-            yield _Pair(sheet.ordinal, start - previous, start, spans_sheets=True)
+            yield ordinal, start - previous, start, True
         start, previous = start + marks, marks

@@ -1,6 +1,7 @@
 """A sheet's handwriting as a compact array."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 import numpy as np
@@ -29,7 +30,7 @@ def marks_of(reading: PageReading) -> list[tuple[float, ...]]:
 
 
 def as_marks(rows: Sequence[tuple[float, ...]], cells: Sequence[Cell]) -> np.ndarray:
-    table = np.array(rows)
+    table = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 2 + FEATURES)
     marks = np.empty(len(table), MARK)
     marks["cell"], marks["shape"] = table[:, 0], table[:, 1]
     steps = np.array([STEPS * (OVAL_DETAIL if cell.contest.target == "oval" else 1) for cell in cells])

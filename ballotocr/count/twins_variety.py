@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ballotocr.count.twins_marks import FEATURES, MARK, STEPS
+from ballotocr.count.twins_marks import FEATURES, MARK, STEPS, joined
 from ballotocr.shapes import READINGS
 
 USUAL_VARIETY = 8.0  # of a feature among voters, in units of scanner noise, until the count shows its own
@@ -19,27 +19,39 @@ class Variety:
     def __init__(self, cells: int, stored: bytes | None) -> None:
         # Whole numbers, so that the sums do not depend on how the sheets were grouped into runs.
         self._sums = np.zeros((cells + 1, len(READINGS), 1 + 2 * FEATURES), "<i8")
+        self._places = np.arange(self._sums.size).reshape(self._sums.shape)
         self._recent = b""
+        self._waiting: list[np.ndarray] = []  # summed together, and only when needed: most sheets have no candidate
         if stored:
             self._sums[:] = np.frombuffer(stored, "<i8", self._sums.size).reshape(self._sums.shape)
             self._recent = stored[self._sums.nbytes :]
 
     def __bytes__(self) -> bytes:
+        self._catch_up()
         return self._sums.tobytes() + self._recent
 
     @property
     def recent(self) -> np.ndarray:
         """The latest marks."""
+        self._catch_up()
         return np.frombuffer(self._recent, MARK)
 
     def add(self, marks: np.ndarray) -> None:
+        self._waiting.append(marks)
+
+    def _catch_up(self) -> None:
+        if not self._waiting:
+            return
+        marks, self._waiting = joined(self._waiting), []
         powers = _powers(marks)
-        self._sums[marks["cell"], marks["shape"]] += powers
-        np.add.at(self._sums[ALL_CELLS], marks["shape"], powers)
+        for cells in (marks["cell"], ALL_CELLS):
+            # By flat places, since add.at is ten times quicker in one dimension.
+            np.add.at(self._sums.ravel(), self._places[cells, marks["shape"]].ravel(), powers.ravel())
         self._recent = (self._recent + marks.tobytes())[-RECENT_MARKS * MARK.itemsize :]
 
     def of_hand(self, marks: np.ndarray) -> np.ndarray:
         """For each mark of one sheet, how much another by the same hand would differ (standard deviations)."""
+        self._catch_up()
         voters = _blend(self._sums[ALL_CELLS, marks["shape"]], np.log(USUAL_VARIETY), USUAL_WEIGHT)
         # Two tidy voters come close on every mark, but no closer than each comes to their own other marks.
         on_sheet = (marks["shape"][:, None] == marks["shape"]) @ _powers(marks)
