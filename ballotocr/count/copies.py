@@ -9,6 +9,7 @@ from ballotocr.count.durable import sync_files
 from ballotocr.count.originals import path_of
 from ballotocr.count.replica import Replica
 from ballotocr.count.store import DATABASE, Count, scan_lock
+from ballotocr.count.threads import map_in_threads
 from ballotocr.count.verify import entry_with_digest
 from ballotocr.errors import UsageError
 
@@ -51,8 +52,10 @@ def _building(sources: Sequence[Count], folder: Path) -> Iterator[Replica]:
         leftover.unlink()
     with Replica(sources, partial) as copy:
         yield copy
-        digests = copy.db.execute("SELECT DISTINCT original FROM images")
-        sync_files(folder, [file for (digest,) in digests if (file := _copy_original(digest, sources, folder))])
+        # In order, so that each sub-folder is filled in one go.
+        rows = copy.db.execute("SELECT DISTINCT original FROM images ORDER BY original")
+        copies = map_in_threads(lambda row: _copy_original(row[0], sources, folder), rows)
+        sync_files(folder, [file for file in copies if file])
     partial.replace(folder / DATABASE)
     sync_files(folder, [folder / DATABASE])
 

@@ -1,6 +1,5 @@
 """Checking the machine: the cells that it counted without asking, and the ballots that the rules made invalid."""
 
-import heapq
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -38,25 +37,20 @@ def groups(count: Count) -> list[tuple[str, str, int]]:
 
 def counted(count: Count, contest: str, response: str, offset: int = 0, limit: int = 60) -> list[CountedCell]:
     """One of the `groups`, least sure first."""
-
-    def members() -> Iterator[tuple[int, int, int, str, str]]:
-        wanted = {
-            place: [
-                (index, letters)
-                for index, responses in enumerate(_responses(side))
-                if side.cells[index].contest.id == contest
-                if (letters := {letter for letter, given in responses.items() if given == response})
-            ]
-            for place, side in count.sides.items()
-        }
-        for order, (sheet, verdict) in enumerate(_verdicts(count)):
-            marks = _automatic(verdict)
-            for index, letters in wanted[verdict.layout, verdict.page]:
-                if marks[index] in letters:
-                    yield verdict.confidence[index], order, index, sheet, marks[index]
-
+    most = offset + limit
+    found: list[tuple[int, int, int, str, str]] = []
+    bar = CERTAIN + 1  # a cell this sure comes after enough of those found already
     with count.snapshot():
-        page = heapq.nsmallest(offset + limit, members())[offset:]
+        wanted = {place: _members(side, contest, response) for place, side in count.sides.items()}
+        for order, (sheet, verdict) in enumerate(_verdicts(count)):
+            confidence = verdict.confidence
+            for index, letters in wanted[verdict.layout, verdict.page]:
+                if confidence[index] < bar and verdict.marks[index] in letters and _is_automatic(verdict, index):
+                    found.append((confidence[index], order, index, sheet, verdict.marks[index]))
+            if len(found) > 2 * most:
+                found = sorted(found)[: most + 1]
+                bar = found[-1][0]
+    page = sorted(found)[offset:most]
     return [CountedCell(sheet, cell, MARKS[letter], sure / CERTAIN) for sure, _, cell, sheet, letter in page]
 
 
@@ -83,8 +77,21 @@ def _automatic(verdict: Verdict) -> str:
     """The marks, with a space for each cell that a person has decided or has yet to."""
     if "y" not in verdict.review and "p" not in verdict.stages:
         return verdict.marks
-    cells = zip(verdict.marks, verdict.review, verdict.stages, strict=True)
-    return "".join(" " if review == "y" or stage == "p" else letter for letter, review, stage in cells)
+    return "".join([letter if _is_automatic(verdict, cell) else " " for cell, letter in enumerate(verdict.marks)])
+
+
+def _is_automatic(verdict: Verdict, cell: int) -> bool:
+    return verdict.review[cell] != "y" and verdict.stages[cell] != "p"
+
+
+def _members(side: Side, contest: str, response: str) -> list[tuple[int, set[str]]]:
+    """The cells that can be in a group, each with the letters that put it there."""
+    return [
+        (index, letters)
+        for index, responses in enumerate(_responses(side))
+        if side.cells[index].contest.id == contest
+        if (letters := {letter for letter, given in responses.items() if given == response})
+    ]
 
 
 def _responses(side: Side) -> list[dict[str, str]]:

@@ -12,6 +12,7 @@ from ballotocr.count.log import apply, decode_entry
 from ballotocr.count.originals import file_digest, path_of
 from ballotocr.count.replica import Replica
 from ballotocr.count.store import START_OF_CHAIN, Count, link
+from ballotocr.count.threads import map_in_threads
 from ballotocr.errors import BallotError
 
 DERIVED = {
@@ -100,13 +101,18 @@ def _differing_tables(count: Count, replica: Count) -> Iterator[str]:
 
 def _rehash(count: Count, findings: Findings, step: Callable[[], object]) -> None:
     """Where no copy was kept, the scanned file stands in, unless its name has since gone to another ballot."""
-    for digest, scanned, name in count.db.execute("SELECT original, path, file FROM images GROUP BY original"):
-        kept = path_of(count.folder, digest)
-        found = file_digest(kept)
-        if found or file_digest(Path(scanned)) == digest:
-            findings.files += 1
-        else:
-            findings.absent += 1
-        if found and found != digest:
-            findings.faults.append(f"The kept copy of {name} has been altered: {kept}")
+
+    def examine(file: tuple[str, str, str]) -> tuple[bool, list[str]]:
+        """Whether the file is present, and its faults."""
+        digest, scanned, name = file
+        found = file_digest(kept := path_of(count.folder, digest))
+        if not found:
+            return file_digest(Path(scanned)) == digest, []
+        return True, [] if found == digest else [f"The kept copy of {name} has been altered: {kept}"]
+
+    files = count.db.execute("SELECT original, path, file FROM images GROUP BY original")
+    for is_present, faults in map_in_threads(examine, files):
+        findings.files += is_present
+        findings.absent += not is_present
+        findings.faults += faults
         step()

@@ -99,6 +99,7 @@ class Recorder:
             (race.contest.id, choice.option, choice.response): choice.id for race in found for choice in race.choices
         }
         self.sequence: Counter[str] = Counter()
+        self._indications = lru_cache(CACHED_RACES)(self._indicate)
 
     def record(self, image: Image, side: Side, verdict: Verdict) -> Element:
         self.sequence[image.batch] += 1
@@ -125,25 +126,30 @@ class Recorder:
     def _contest(self, block: Block, vote: Vote, verdict: Verdict) -> list[msgspec.Raw]:
         given: dict[str, tuple[Indication, ...]] = {}
         for option, span in block.rows:
-            name, letters = verdict.names.get(span.start, option.name), verdict.marks[span]
-            marked = not block.responses.keys().isdisjoint(letters)
-            if name in given and (not marked or any(each.marked for each in given[name])):
-                continue  # written in as well as printed
-            responses = [vote.responses[name]]
-            if responses == [SPOILED] and option.cells:
-                responses = [
-                    column for column, letter in zip(option.cells, letters, strict=True) if letter in block.responses
-                ]
-            choices = [self.choices.get((vote.contest, name, response)) for response in responses]
-            given[name] = tuple(
-                [Indication(choice, marked, "p" in verdict.stages[span]) for choice in choices if choice]
+            name, columns = verdict.names.get(span.start, option.name), tuple(option.cells or ())
+            marked, indications = self._indications(
+                block, name, columns, verdict.marks[span], vote.responses[name], "p" in verdict.stages[span]
             )
+            # A name that is written in as well as printed keeps its first mark.
+            if name not in given or (marked and not any(each.marked for each in given[name])):
+                given[name] = indications
         if whole := self.races.get((vote.contest, None)):
             indications = tuple(indication for each in given.values() for indication in each)
             return [_race(whole.id, whole.contest.most_approvals, indications, vote.fate, whole=True)]
         return [
             _race(self.races[vote.contest, name].id, 1, each, vote.fate, whole=False) for name, each in given.items()
         ]
+
+    def _indicate(
+        self, block: Block, name: str, columns: tuple[str, ...], letters: str, response: str, by_person: bool
+    ) -> tuple[bool, tuple[Indication, ...]]:
+        """Whether an option's cells are marked, and the choices that they indicate."""
+        marked = not block.responses.keys().isdisjoint(letters)
+        responses = [response]
+        if response == SPOILED and columns:
+            responses = [column for column, letter in zip(columns, letters, strict=True) if letter in block.responses]
+        choices = [self.choices.get((block.contest.id, name, each)) for each in responses]
+        return marked, tuple(Indication(choice, marked, by_person) for choice in choices if choice)
 
 
 @lru_cache(CACHED_RACES)

@@ -1,5 +1,6 @@
 """What the page's scripts ask of the count, and the decisions that they send."""
 
+import math
 from typing import Annotated
 
 from flask import Blueprint, Response, current_app, request
@@ -16,6 +17,7 @@ from ballotocr.review.views import election_view, questions_view, sheets_view
 from ballotocr.web.server import posted, reply
 
 ANSWERS_LISTED = 3  # of each decision in the history; a gallery makes dozens at once
+RANKED_AT_ONCE = 1000  # cells of a spot check; more than a person pages through
 NEED_CONTEXT = ("competing", "disputed")  # a close-up of the mark cannot settle these
 FILES_STALE = "The decision is saved, but the CSV files could not be updated: {cause}"
 
@@ -161,11 +163,22 @@ def spot_groups() -> Response:
     return reply([dict(zip(fields, (titles[group[0]], *group), strict=True)) for group in groups])
 
 
+def _least_sure(count: Count, asked: Stretch) -> list[spotcheck.CountedCell]:
+    """One pass through every sheet serves many pages, until anything is added to the log."""
+    stop = asked.offset + asked.limit
+    depth = math.ceil(stop / RANKED_AT_ONCE) * RANKED_AT_ONCE
+    key = count.digest, asked.contest, asked.response, depth
+    if (ranked := current_app.config["RANKED"].get(key)) is None:
+        ranked = spotcheck.counted(count, asked.contest, asked.response, limit=depth)
+        current_app.config["RANKED"] = {key: ranked}
+    return ranked[asked.offset : stop]
+
+
 @api.post("/counted")
 def counted() -> Response:
     asked = posted(Stretch)
     with open_count() as count, count.snapshot():
-        cells = spotcheck.counted(count, asked.contest, asked.response, asked.offset, asked.limit)
+        cells = _least_sure(count, asked)
         sheets = sheets_view(count, (cell.sheet for cell in cells))
     return reply({"items": [cell._asdict() for cell in cells]} | sheets)
 

@@ -31,7 +31,7 @@ pages = Blueprint("pages", __name__)
 
 def review_app(folder: Path, language: str) -> Flask:
     app = new_app(__package__)
-    app.config.update(FOLDER=folder, LANGUAGE=language, DESKS=Desks())
+    app.config.update(FOLDER=folder, LANGUAGE=language, DESKS=Desks(), RANKED={})
     app.register_blueprint(pages)
     app.register_blueprint(api)
     return app
