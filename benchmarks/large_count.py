@@ -1,9 +1,9 @@
-"""Times every command on counts of 10,000 and 100,000 sheets of 30 cells.
+"""Times the commands on a usual count, a wide one and a long one, each command beside a baseline.
 
-    python benchmarks/large_count.py [--sheets 10000 100000] [--candidates 21] [--folder DIR]
+    python -m benchmarks.large_count [--count SHEETS CANDIDATES KILOBYTES]... [--folder DIR] [--cpu-only]
 
-The stored readings are made up, and each stands for a file of a few bytes, so `verify` has little to rehash. The 100
-new sheets are simulated scans. Their baseline is the same scan into an empty count.
+The stored readings are made up, and each stands for a file of that many kilobytes; 0 is a few bytes. There are up to
+210 candidates, and nine more cells are motions. The 100 new sheets are simulated scans.
 """
 
 import argparse
@@ -17,13 +17,12 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
-from ballotocr.cli._table import table
-from ballotocr.cli.export import EXPORTS
 from ballotocr.count import spotcheck
 from ballotocr.count.binding import open_for_scan
 from ballotocr.count.decisions import decide
@@ -35,14 +34,20 @@ from ballotocr.count.store import DATABASE, Count, digest_of
 from ballotocr.export.files import write_files
 from ballotocr.intake.folders import Search
 from ballotocr.layout.load import load_form
-from ballotocr.reading import CellReading, Handwriting, PageReading
-from ballotocr.shapes import READINGS
+from benchmarks.made_up import election, made_up_reading
 
 BATCH = 500  # sheets
 TRANSACTION = 100  # sheets; about a second of scanning
 NEW_SHEETS = 100
-DOUBTFUL = 0.1  # of the sheets, so that 10,000 questions wait in the larger count
-COLUMNS = ("for", "against", "abstain")
+
+
+class Size(NamedTuple):
+    sheets: int
+    candidates: int
+    kilobytes: int  # of each file
+
+
+SIZES = (Size(1_000, 21, 300), Size(10_000, 210, 0), Size(100_000, 21, 0))
 
 
 class Cost(NamedTuple):
@@ -51,54 +56,18 @@ class Cost(NamedTuple):
     memory: float  # MB, of the largest process
 
 
-def election(candidates: int) -> dict[str, object]:
-    """Candidates in tables of up to 21 rows, and three motions of three cells."""
-    tables = -(-candidates // 21)
-    names = [
-        {"name": f"Candidate {index + 1}", "cell": [165 - 16 * (index // 21), 40 + 9 * (index % 21), 16, 9]}
-        for index in range(candidates)
-    ]
-    motions = [
-        {
-            "name": f"Motion {row + 1}",
-            "cells": {c: [120 + 20 * i, 245 + 10 * row, 20, 10] for i, c in enumerate(COLUMNS)},
-        }
-        for row in range(3)
-    ]
-    marks = [[10, 10, 6, 6], [194, 10, 6, 6], [10, 281, 6, 6], [194, 281, 6, 6], [24, 11.5, 16, 3]]
-    symbols = {"tick": "for", "circle": "for", "cross": "against", "bar": "abstain"}
-    return {
-        "id": "large",
-        "pages": [{"size": [210, 297], "reference_marks": marks}],
-        "contests": [
-            {"id": "members", "seats": 12 * tables, "marks": symbols, "options": names},
-            {"id": "motions", "marks": ["tick"], "threshold": {"more_than": "1/2", "of": "valid"}, "options": motions},
-        ],
-    }
+Costs = dict[str, tuple[Cost, str, Cost]]
+"""Each command's cost, with the name and cost of its baseline."""
 
 
-def made_up_reading(rng: random.Random, candidates: int) -> PageReading:
-    marks = rng.choices(("tick", "cross", "dash", "blank"), (4, 3, 1, 2), k=candidates)
-    for _ in range(3):
-        marks += rng.sample(("tick", "blank", "blank"), 3)
-    doubtful = rng.randrange(candidates) if rng.random() < DOUBTFUL else None
-    cells = []
-    for index, mark in enumerate(marks):
-        sure = 0.6 if index == doubtful else 1 - rng.random() / 100
-        chances = tuple(sure if other == mark else (1 - sure) / (len(READINGS) - 1) for other in READINGS)
-        ink = rng.gauss(0, 2), rng.gauss(0, 0.7), rng.uniform(1, 3), rng.uniform(1, 2), rng.uniform(-0.8, 0.8)
-        cells.append(CellReading(chances, "structure", None if mark == "blank" else Handwriting(*ink)))
-    return PageReading("large", 1, tuple(cells), (), 0.9, (1, 0, 0, 0, 1, 0, 0, 0, 1))
-
-
-def fill(folder: Path, sheets: int, candidates: int) -> dict[str, float]:
+def fill(folder: Path, sheets: int, candidates: int, kilobytes: int) -> dict[str, float]:
     """Builds a count as scans would. Returns the milliseconds of CPU that storing and reviewing take."""
     from ballotocr.count.twins import find_rescans
 
     for number in range(sheets):
         image = folder / f"images/box-{number // BATCH:03}/{number:06}.jpg"
         image.parent.mkdir(parents=True, exist_ok=True)
-        image.write_text(image.name)
+        image.write_bytes(image.name.encode().ljust(1000 * kilobytes))
     (folder / "count").mkdir()
     rng, model = random.Random(0), ModelUsed("made up", digest_of(b""))
     spent = {"storing": 0.0, "rescans": 0.0}
@@ -123,7 +92,7 @@ def fill(folder: Path, sheets: int, candidates: int) -> dict[str, float]:
             record_scan(count, files, model, timed_search)
             spent["storing"] += time.process_time() - start
         storing = 1000 * (spent["storing"] - spent["rescans"]) / sheets
-        return {"storing a sheet": storing, "looking for its rescan": 1000 * spent["rescans"] / sheets} | review(count)
+        return {"Storing a sheet": storing, "Looking for its rescan": 1000 * spent["rescans"] / sheets} | review(count)
 
 
 def review(count: Count) -> dict[str, float]:
@@ -133,10 +102,10 @@ def review(count: Count) -> dict[str, float]:
         write_files(count)
 
     steps = {
-        "the next question": lambda: (queue(count, limit=3), waiting(count)),
-        "a decision, with the CSV files": decide_next,
-        "the groups of a spot check": lambda: spotcheck.groups(count),
-        "a page of a spot check": lambda: spotcheck.counted(count, "members", "for"),
+        "The next question": lambda: (queue(count, limit=3), waiting(count)),
+        "A decision, with the CSV files": decide_next,
+        "The groups of a spot check": lambda: spotcheck.groups(count),
+        "The 1,000 least sure cells of one": lambda: spotcheck.counted(count, "members", "for", limit=1000),
     }
     spent = {}
     for name, step in steps.items():
@@ -148,8 +117,12 @@ def review(count: Count) -> dict[str, float]:
 
 
 def run(*arguments: object) -> Cost:
+    return cost_of("-m", "ballotocr", *arguments)
+
+
+def cost_of(*arguments: object) -> Cost:
     start = time.perf_counter()
-    command = [sys.executable, "-m", "ballotocr", *map(str, arguments)]
+    command = [sys.executable, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
         complaints = process.stderr and process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
@@ -158,43 +131,77 @@ def run(*arguments: object) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def commands(folder: Path, deck: Path) -> dict[str, Cost]:
-    count, images = folder / "count", folder / "images"
+def commands(folder: Path) -> Costs:
+    count, images, station, deck = folder / "count", folder / "images", folder / "station", folder / "deck/images"
     scan = "scan", "--layout", folder / "ballot.yaml", "--quiet", "--out"
-    costs = {"start-up (--help)": run("--help"), "scan, nothing new": run(*scan, count, images)}
-    costs[f"scan, {NEW_SHEETS} sheets into an empty count"] = run(*scan, folder / "small", deck)
+    (folder / "manifest.csv").write_text(f"batch,ballots\nbox-000,{BATCH}\n")
+    (folder / "titled.yaml").write_text((folder / "ballot.yaml").read_text() + "title: Corrected\n")
+    baselines = {"start": run("--help"), "empty": run(*scan, station, deck)}
+    costs = {}
+
+    def measure(name: str, baseline: str, *arguments: object) -> None:
+        if baseline not in baselines:
+            baselines[baseline] = cost_of("-P", Path(__file__).with_name("count_floors.py"), baseline, folder)
+        costs[name] = run(*arguments), baseline, baselines[baseline]
+
+    os.sync()  # or the first command to wait for the disk would wait for all that made the count
+    measure("`scan`, nothing new", "list", *scan, count, images)
     shutil.copytree(deck, images / "new")
-    costs[f"scan, {NEW_SHEETS} new sheets"] = run(*scan, count, images)
-    costs["tally"] = run("tally", count)
-    costs |= {f"export {what}": run("export", what, count) for what in EXPORTS}
-    costs["verify"] = run("verify", count)
-    costs["backup"] = run("backup", count, "--out", folder / "backup")
-    costs["tally, with a second station"] = run("tally", count, folder / "small")
+    measure(f"`scan`, {NEW_SHEETS} new sheets", "empty", *scan, count, images)
+    measure("`tally`", "rows", "tally", count)
+    measure("`tally` with a second station", "decode", "tally", count, station)
+    for what in ("marks", "sheets", "cvr"):
+        measure(f"`export {what}`", "rows", "export", what, count)
+    for what in ("batches", "arlo-manifest", "arlo-tallies"):
+        measure(f"`export {what}`", "start", "export", what, count)
+    measure("`verify`", "hash", "verify", count)
+    measure("`backup`", "copy", "backup", count, "--out", folder / "backup")
+    measure("`backup` again", "copy", "backup", count, "--out", folder / "backup")
+    measure("`merge`", "copy", "merge", count, station, "--out", folder / "merged")
+    measure("`report`", "start", "report", count)
+    measure("`log`", "start", "log", count)
+    measure("`manifest`", "start", "manifest", folder / "manifest.csv", count)
+    measure(f"`withdraw`, {BATCH} sheets", "start", "withdraw", "box-000", count, "--reason", "benchmark")
+    measure("`adopt`", "decode", "adopt", count, "--layout", folder / "titled.yaml")
     return costs
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    """As Markdown."""
+    print(
+        *(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)), sep="\n", end="\n\n", flush=True
+    )
+
+
+def print_costs(columns: list[str], costs: list[Costs], clock: str) -> None:
+    rows, seconds = [], attrgetter(clock)
+    for name, (_, baseline, _) in costs[0].items():
+        figures = [each[name] for each in costs]
+        times = [f"{seconds(cost):.2f} ({seconds(cost) / seconds(plain):.1f})" for cost, _, plain in figures]
+        rows.append([name, baseline, *times, f"{max(cost.memory for cost, _, _ in figures):.0f}"])
+    print_table([f"Seconds of {clock.replace('cpu', 'CPU')} time (ratio)", "Baseline", *columns, "Peak MB"], rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--sheets", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--candidates", type=int, default=21, help="up to 210; nine more cells are motions")
+    parser.add_argument("--count", type=int, nargs=3, action="append", metavar=tuple(map(str.upper, Size._fields)))
     parser.add_argument("--folder", type=Path, help="keep the counts in this new folder")
+    parser.add_argument("--cpu-only", action="store_true", help="CPU time in place of wall time, for a busy machine")
     options = parser.parse_args()
+    sizes, costs, steps = [Size(*size) for size in options.count or SIZES], [], []
     with tempfile.TemporaryDirectory() as scratch:
-        root = options.folder or Path(scratch)
-        for sheets in options.sheets:
-            (folder := root / str(sheets)).mkdir(parents=True)
-            (folder / "ballot.yaml").write_text(yaml.safe_dump(election(options.candidates), sort_keys=False))
+        for size in sizes:
+            (folder := (options.folder or Path(scratch)) / "-".join(map(str, size))).mkdir(parents=True)
+            (folder / "ballot.yaml").write_text(yaml.safe_dump(election(size.candidates), sort_keys=False))
             run("simulate", "--layout", folder / "ballot.yaml", "--count", NEW_SHEETS, "--out", folder / "deck")
             # In a process of its own, since a command's peak memory starts at that of the process that runs it.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                steps = pool.submit(fill, folder, sheets, options.candidates).result()
-            print(f"{sheets:,} sheets of {options.candidates + 9} cells")
-            print(table([("", "CPU ms"), *((name, round(ms, 2)) for name, ms in steps.items())]), flush=True)
-            costs = commands(folder, folder / "deck/images")
-            lines = [
-                (name, round(wall, 2), round(cpu, 2), round(memory)) for name, (wall, cpu, memory) in costs.items()
-            ]
-            print(table([("", "wall s", "CPU s", "MB"), *lines]), end="\n\n", flush=True)
+                steps.append(pool.submit(fill, folder, *size).result())
+            costs.append(commands(folder))
+        columns = [f"{size.sheets:,} sheets, {size.candidates + 9} cells" for size in sizes]
+        print_costs(columns, costs, "cpu" if options.cpu_only else "wall")
+        rows = [[name, *(f"{each[name]:.3g}" for each in steps)] for name in steps[0]]
+        print_table(["CPU milliseconds", *columns], rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Times the review page in headless Chromium, and `report`, on a small count and on a large one.
+"""Times the review page in headless Chromium, and `report`, on a small count, a wide one and a long one.
 
-    python benchmarks/review_speed.py [--waiting 150 10000] [--candidates 21]
+    python -m benchmarks.review_speed [--count WAITING CANDIDATES]...
 
 The stored readings are made up, as in large_count.py: one sheet in ten holds a doubtful mark. The pictures are cut
 from simulated 200 dpi scans, decoded afresh for each. An item's time runs from the key to the frame that shows the
@@ -23,7 +23,6 @@ from pathlib import Path
 import cv2
 import psutil
 import yaml
-from large_count import BATCH, election, made_up_reading, run
 from msgspec.structs import replace
 from playwright.sync_api import Page, sync_playwright
 
@@ -35,7 +34,10 @@ from ballotocr.count.questions import waiting
 from ballotocr.count.scans import ScannedFile, ScannedImage, record_scan
 from ballotocr.count.store import digest_of
 from ballotocr.layout.load import load_form
+from benchmarks.large_count import BATCH, run
+from benchmarks.made_up import election, made_up_reading
 
+SIZES = ((150, 21), (1_000, 210), (10_000, 21))  # questions waiting, and candidates
 ITEMS = 40
 QUICK_PERSON = 0.4  # seconds between keys
 SETTLE = 2  # seconds for work behind the screen to end
@@ -144,12 +146,11 @@ def measure(folder: Path, questions: int, candidates: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--waiting", type=int, nargs="+", default=[150, 10_000], help="at least 150")
-    parser.add_argument("--candidates", type=int, default=21, help="up to 210; nine more cells are motions")
-    options = parser.parse_args()
-    for questions in options.waiting:
+    limits = "at least 150 questions waiting, and up to 210 candidates; nine more cells are motions"
+    parser.add_argument("--count", type=int, nargs=2, action="append", metavar=("WAITING", "CANDIDATES"), help=limits)
+    for questions, candidates in parser.parse_args().count or SIZES:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(Path(scratch), questions, options.candidates)
+            measure(Path(scratch), questions, candidates)
 
 
 if __name__ == "__main__":

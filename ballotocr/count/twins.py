@@ -56,7 +56,7 @@ def find_rescans(count: Count, sheets: list[NewSheet]) -> list[Rescan]:
 
 
 def _key_table(count: Count) -> KeyTable:
-    """The one from the last call, unless that was rolled back or another connection has added sheets since."""
+    """The one from the last call, unless the number of sheets shows a rollback or another connection's scan."""
     (sheets,) = count.db.execute("SELECT coalesce(sum(sheets), 0) FROM twin_sides").fetchone()
     if count not in _key_tables or _key_tables[count].sheets != sheets:
         _key_tables[count] = KeyTable(count.db, sheets)

@@ -153,6 +153,15 @@ def test_spot_checks_show_the_least_sure_first_and_the_overvotes(election):
     assert [each.sheet for each in spotcheck.counted(election.count, "board", "for")] == [sure, over, over]
 
 
+def test_every_page_of_a_spot_check_is_part_of_one_order(election):
+    chances = random.Random(0).choices([0.93, 0.95, 0.97, 1.0], k=40)
+    sheets = election.scan(*[[cell(tick=chance, cross=1 - chance), ".", "."] for chance in chances])
+    due = [sheets[place] for place in sorted(range(40), key=chances.__getitem__)]
+    for offset in range(0, 43, 3):
+        page = spotcheck.counted(election.count, "board", "for", offset, 3)
+        assert [each.sheet for each in page] == due[offset : offset + 3]
+
+
 def test_two_people_and_a_scan_lose_nothing(election):
     sheets = election.scan(*["~.."] * 30)
 

@@ -30,6 +30,20 @@ def test_what_could_change_an_outcome_comes_first(made, client):
     assert [(question["option"], question["decisive"]) for question in dealt] == [("Ada", True), ("New roof", False)]
 
 
+def test_a_spot_check_s_pages_follow_corrections_and_scans(made, client):
+    def page(offset, response="for"):
+        asked = {"contest": "chair", "response": response, "offset": offset, "limit": 2}
+        return [item["sheet"] for item in client.post("/api/counted", json=asked).json["items"]]
+
+    first, second, third = made.add(*[reading({ADA: ("tick", sure)}) for sure in (0.97, 0.98, 0.99)])
+    assert (page(0), page(2), page(0, "against"), page(999)) == ([first, second], [third], [], [])
+    assert page(0) == [first, second]
+    decide(client, first, ADA, "blank")
+    assert page(0) == [second, third]
+    (latest,) = made.add(reading({ADA: ("tick", 0.96)}))
+    assert page(0) == [latest, second]
+
+
 def test_people_and_a_scan_lose_nothing(made, client):
     sheets = made.add(*[reading({ADA: UNSURE_TICK})] * 30)
 
