@@ -6,7 +6,7 @@ from flask import Blueprint, Flask, Response, abort, current_app, request
 
 from ballotocr.count import originals
 from ballotocr.count.results import result_of
-from ballotocr.count.sheets import sheet_of
+from ballotocr.count.sheets import reading_of, standing_of
 from ballotocr.export.report import POLICY, report_html
 from ballotocr.intake import refusals
 from ballotocr.intake.decode import open_image
@@ -52,8 +52,9 @@ def report() -> Response:
 @pages.get("/pictures/<sheet>")
 def picture(sheet: str) -> Response:
     area, language = _asked_area(), page_language()
-    with open_count() as count:
-        outcome, original = sheet_of(count, sheet).outcome, originals.load(count, sheet)
+    with open_count() as count, count.snapshot():
+        standing_of(count, sheet)  # refuses a sheet that is not in the count
+        outcome, original = reading_of(count, sheet), originals.load(count, sheet)
     if isinstance(outcome, SetAside) and any(filled_in(template, outcome.reason) for template in UNSAFE):
         abort(404, language(NO_PICTURE))
     if original is None:
