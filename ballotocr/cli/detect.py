@@ -14,9 +14,17 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--size", metavar="PAPER", help="A4, A5, A3, Letter, Legal, B5, or millimetres such as 185x260.")
 @click.option("--turn", type=click.Choice([0, 90, 180, 270]), default=0, help="Degrees clockwise to set it upright.")
 @click.option("--all-boxes", is_flag=True, help="Keep lone boxes that look as if they were for writing.")
+@click.option("--unmarked", is_flag=True, help="Take what looks like a vote to be part of the print.")
 @click.option("--force", is_flag=True, help="Replace the layout and its pictures if they exist.")
 def command(
-    blanks: tuple[Path, ...], out: Path, names: Path | None, size: str | None, turn: int, all_boxes: bool, force: bool
+    blanks: tuple[Path, ...],
+    out: Path,
+    names: Path | None,
+    size: str | None,
+    turn: int,
+    all_boxes: bool,
+    unmarked: bool,
+    force: bool,
 ) -> None:
     """Draft a layout from an existing ballot.
 
@@ -30,7 +38,7 @@ def command(
         raise UsageError(f"{out} exists. Choose another name, or add --force to replace it.")
     listed = _names_in(names) if names else None
     files = _files(blanks)
-    surveys = survey_files(files, parse_size(size) if size else None, turn // 90, all_boxes)
+    surveys = survey_files(files, parse_size(size) if size else None, turn // 90, all_boxes, unmarked)
     draft, pictures = write_draft(surveys, out, listed, files)
     options = [option for contest in draft.layout.contests for option in contest.options]
     cells = sum(len(option.columns) for option in options)

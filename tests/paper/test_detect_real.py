@@ -49,3 +49,9 @@ def test_a_draft_from_two_blanks_reads_the_two_sided_scans(ballotocr, shared, tm
         for file, sheet in json.loads((folder / "truth.json").read_text("utf-8")).items()
     }
     assert votes == truth
+
+
+@pytest.mark.parametrize("deck", ["boxes-photo", "congress-colour", "council-office", "real-grid-scans", "real-ovals"])
+def test_one_marked_sheet_of_a_deck_is_refused(ballotocr, shared, tmp_path, deck):
+    sheet = min((shared / "data/decks" / deck / "images").rglob("*.*"))
+    assert "is a marked ballot" in ballotocr("detect", sheet, "--out", tmp_path / "draft.yaml", status=1).stderr

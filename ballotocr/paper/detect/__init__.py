@@ -27,9 +27,16 @@ The number after each option is its number in {pictures}."""
 
 
 def survey_files(
-    paths: Sequence[Path], size: tuple[float, float] | None = None, turns: int = 0, all_boxes: bool = False
+    paths: Sequence[Path],
+    size: tuple[float, float] | None = None,
+    turns: int = 0,
+    all_boxes: bool = False,
+    unmarked: bool = False,
 ) -> list[Survey]:
-    """A survey of each different page in the files. Copies of one page are taken to be marked, and give its blank."""
+    """A survey of each different page in the files. Copies of one page are taken to be marked, and give its blank.
+
+    A page that still shows a vote is refused, unless the caller knows it to be `unmarked`.
+    """
     if (pages := sum(map(count_pages, paths))) > MAX_PAGES:
         raise UsageError(
             f"The files hold {pages} images, over the limit of {MAX_PAGES}. "
@@ -37,6 +44,14 @@ def survey_files(
         )
     sheets: Iterator[Sheet] = (straighten(scan, size) for path in paths for scan in scans_in(path))
     surveys = [survey(pile.blank().turned(turns), all_boxes) for pile in sort_into_piles(sheets)]
+    for found in surveys:
+        if found.vote and not unmarked:
+            x, y = found.vote.centre
+            raise BallotError(
+                f"{found.sheet.name} is a marked ballot: there is a mark {x:.0f} mm from the left and {y:.0f} mm from "
+                "the top, and marked cells would be missing from the layout. Give an unmarked ballot, or a dozen "
+                "marked ones with different votes. If that mark is printed on every ballot, add --unmarked."
+            )
     if not any(found.groups for found in surveys):
         raise BallotError(
             "No empty table cells, boxes or ovals were found. Give an unmarked ballot, or a dozen marked ones, "

@@ -16,6 +16,7 @@ from ballotocr.paper.detect.sheet import Sheet
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL, read_table
 from ballotocr.paper.detect.targets import group_targets
 from ballotocr.paper.detect.text import COLUMN_HEAD, Text
+from ballotocr.paper.detect.votes import first_vote
 from ballotocr.paper.rects import ALIGNED, alike, between, holds, shared_width
 
 HEADING_ROOM = 10  # mm above a table in which print is its heading
@@ -34,17 +35,20 @@ class Survey:
     reference_marks: list[Rect]
     left_out: list[Rect]  # empty boxes taken to be for writing, not for marks
     empty: bool  # as the back of a one-sided ballot is
+    vote: Rect | None  # a cell that seems to hold a voter's mark
 
 
 def survey(sheet: Sheet, all_boxes: bool = False) -> Survey:
     ink = Ink(sheet.grey)
+    tables = find_tables(ink)
     groups: list[Group] = []
     left_out: list[Rect] = []
-    for reading in chain(_readings(ink), _pale_readings(sheet)):
+    for reading in chain(_readings(tables, ink), _pale_readings(sheet)):
         if _cell_count(reading[0]) > _cell_count(groups):
             groups, left_out = reading
         if _cell_count(groups) > 1:  # one cell alone is more often a box for initials
             break
+    vote = first_vote(groups, tables, ink)
     for group in groups:
         _drop_column_heads(group, sheet.text)
     if not all_boxes:
@@ -52,19 +56,20 @@ def survey(sheet: Sheet, all_boxes: bool = False) -> Survey:
         groups = [group for group in groups if group not in fields]
         left_out += [cell for group in fields for cell in group.cells]
     empty = not groups and ink.print_in(Rect(0, 0, *sheet.size), inset=EDGE) is None
-    return Survey(sheet, _joined(_in_reading_order(groups), ink), find_reference_marks(ink), left_out, empty)
+    return Survey(sheet, _joined(_in_reading_order(groups), ink), find_reference_marks(ink), left_out, empty, vote)
 
 
-def _readings(ink: Ink) -> Iterator[tuple[list[Group], list[Rect]]]:
+def _readings(tables: list[list[Box]], ink: Ink) -> Iterator[tuple[list[Group], list[Rect]]]:
     """Ways to read a page, from the usual to those that suit a page with no ordinary empty cells."""
-    tables, rings = find_tables(ink), find_rings(ink)
+    rings = find_rings(ink)
     yield _groups(tables, rings, ink)
     yield _groups(tables, rings, ink, widest=math.inf)
     yield _groups(list(map(_overlooking_digits, tables)), _overlooking_digits(rings), ink)
 
 
 def _pale_readings(sheet: Sheet) -> Iterator[tuple[list[Group], list[Rect]]]:
-    yield from _readings(Ink(sheet.grey, HAIRLINE))
+    ink = Ink(sheet.grey, HAIRLINE)
+    yield from _readings(find_tables(ink), ink)
 
 
 def _cell_count(groups: list[Group]) -> int:
