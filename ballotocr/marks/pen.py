@@ -1,6 +1,15 @@
 """Pen movements from which synthetic marks are put together. Points are complex numbers, with y down."""
 
+import cmath
+import math
+from bisect import bisect
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import TypeVar
+
 import numpy as np
+
+Item = TypeVar("Item")
 
 Stroke = np.ndarray
 """The complex points that the pen passes through between touching the paper and leaving it."""
@@ -8,9 +17,17 @@ Stroke = np.ndarray
 _ALONG = np.linspace(0, 1, 12)
 
 
+def one_of(items: Sequence[Item], rng: np.random.Generator, chances: Iterable[float] | None = None) -> Item:
+    """What `rng.choice` gives, which spends far longer on checking its arguments than on choosing."""
+    if chances is None:
+        return items[rng.integers(len(items))]
+    *edges, total = accumulate(chances)
+    return items[bisect(edges, rng.random() * total)]
+
+
 def heading(degrees: float) -> complex:
     """A step of length one, anticlockwise from the right as seen on paper."""
-    return complex(np.exp(-1j * np.radians(degrees)))
+    return cmath.rect(1, -math.radians(degrees))
 
 
 def line(start: complex, end: complex, bow: float = 0) -> Stroke:
@@ -21,8 +38,9 @@ def line(start: complex, end: complex, bow: float = 0) -> Stroke:
 def rounded(points: Stroke, passes: int = 3) -> Stroke:
     """A curve that starts and ends with `points` and cuts their corners (Chaikin's algorithm)."""
     for _ in range(passes):
-        cuts = np.column_stack([0.75 * points[:-1] + 0.25 * points[1:], 0.25 * points[:-1] + 0.75 * points[1:]])
-        points = np.concatenate([points[:1], cuts.ravel(), points[-1:]])
+        near, far = 0.75 * points, 0.25 * points
+        points = points.repeat(2)
+        points[1:-1:2], points[2:-1:2] = near[:-1] + far[1:], far[:-1] + near[1:]
     return points
 
 
@@ -56,7 +74,8 @@ def zigzag(rng: np.random.Generator, turns: int, oval: bool = False) -> Stroke:
 def fitted(strokes: list[Stroke]) -> list[Stroke]:
     """Centres the strokes on the origin and scales their longer side to one."""
     points = np.concatenate(strokes)
-    low, high = complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
+    x, y = points.real, points.imag
+    low, high = complex(x[x.argmin()], y[y.argmin()]), complex(x[x.argmax()], y[y.argmax()])  # quicker than min and max
     side = max((high - low).real, (high - low).imag, 1e-9)
     return [(stroke - (low + high) / 2) / side for stroke in strokes]
 
@@ -69,4 +88,4 @@ def stretched(strokes: list[Stroke], width: float, slant: float = 0) -> list[Str
 def shaken(strokes: list[Stroke], rng: np.random.Generator, amount: float, frequency: float) -> list[Stroke]:
     """Bends fitted strokes by a few random waves, of about `frequency` radians across the mark."""
     waves, pushes, phases = scatter(rng, frequency, 3), scatter(rng, amount, 3), rng.uniform(0, 2 * np.pi, 3)
-    return [stroke + np.sin(np.outer(stroke, waves).real + phases) @ pushes for stroke in strokes]
+    return [stroke + np.sin((stroke[:, None] * waves).real + phases) @ pushes for stroke in strokes]

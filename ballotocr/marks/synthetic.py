@@ -11,6 +11,7 @@ from ballotocr.marks.pen import (
     flicked,
     heading,
     line,
+    one_of,
     retraced,
     rounded,
     scatter,
@@ -26,6 +27,8 @@ TREMBLING_SHARE = 0.12
 SHORTEST_TICK_ARM = 0.12
 LONGEST_BAR_HOOK = 0.08  # well short of a tick's arm: what lies between the two is for a person to decide
 
+_AROUND = np.linspace(0, 1, 48)  # how far along a circle each of its points is
+
 
 def strokes(shape: str, rng: Rng) -> list[np.ndarray]:
     """One mark of any of SHAPES, or "other": (k, 2) polylines, y down, centred in the unit square and spanning it."""
@@ -34,7 +37,7 @@ def strokes(shape: str, rng: Rng) -> list[np.ndarray]:
         drawn += [retraced(stroke, rng) for stroke in drawn]
     trembles = rng.random() < TREMBLING_SHARE
     drawn = fitted(shaken(drawn, rng, rng.uniform(0, 0.018 if trembles else 0.014), frequency=22 if trembles else 6))
-    return [np.column_stack([stroke.real, stroke.imag]).clip(-0.5, 0.5) + 0.5 for stroke in drawn]
+    return [stroke.view(float).reshape(-1, 2).clip(-0.5, 0.5) + 0.5 for stroke in drawn]
 
 
 def _tick(rng: Rng) -> list[Stroke]:
@@ -57,13 +60,13 @@ def _tick(rng: Rng) -> list[Stroke]:
 def _circle(rng: Rng) -> list[Stroke]:
     style = rng.random()
     turns = rng.uniform(0.86, 0.98) if style < 0.25 else rng.uniform(0.98, 1.3) if style < 0.88 else rng.uniform(1.3, 2)
-    angle = np.linspace(0, 2 * np.pi * turns, 48)
-    radius = 1 + rng.normal(0, 0.14 / turns**2) * np.linspace(-0.5, 0.5, len(angle)) * turns
+    angle = 2 * np.pi * turns * _AROUND
+    radius = 1 + rng.normal(0, 0.14 / turns**2) * (_AROUND - 0.5) * turns
     lumpiness = 0.09 if rng.random() < 0.8 else 0.2
     for lobes in range(2, 7):
         radius += rng.normal(0, lumpiness / lobes**1.2) * np.cos(lobes * angle + rng.uniform(0, 2 * np.pi))
-    drift = scatter(rng, 0.3, 1) * max(turns - 1.1, 0) * np.linspace(0, 1, len(angle))  # a second lap misses the first
-    ring = radius * np.exp(1j * angle * rng.choice([-1, 1])) + drift
+    drift = scatter(rng, 0.3, 1) * max(turns - 1.1, 0) * _AROUND  # a second lap misses the first
+    ring = radius * np.exp(1j * angle * one_of([-1, 1], rng)) + drift
     if turns > 0.98 and rng.random() < 0.25:  # the pen flies off as it lifts
         ring = np.append(ring, ring[-1] + (ring[-1] - ring[-2]) * rng.uniform(1, 4) * heading(rng.normal(0, 25)))
     elif turns > 0.98 and rng.random() < 0.15:  # or lands inside the ring
@@ -85,7 +88,7 @@ def _cross(rng: Rng) -> list[Stroke]:
     if style > 0.16:
         return [flicked(first, rng, 0.25), flicked(second, rng, 0.25)]
     # The pen stays down between the two lines, which closes a loop on one side.
-    first, second = first[:: rng.choice([-1, 1])], second[:: rng.choice([-1, 1])]
+    first, second = first[:: one_of([-1, 1], rng)], second[:: one_of([-1, 1], rng)]
     if rng.random() < 0.5:
         return [np.concatenate([first, line(first[-1], second[0], rng.normal(0, 0.08)), second])]
     return [rounded(np.concatenate([first[[0, 4, 8, 11]], second[[0, 3, 7, 11]]]))]
@@ -116,7 +119,7 @@ def _filled(rng: Rng) -> list[Stroke]:
     elif style < 0.75:
         fill = [zigzag(rng, turns, oval=True) * heading(rng.uniform(0, 180))]
     else:
-        fill = [zigzag(rng, turns) * heading(rng.choice([0, 90]) + rng.normal(0, 6))]
+        fill = [zigzag(rng, turns) * heading(one_of([0, 90], rng) + rng.normal(0, 6))]
     if style < 0.75 and rng.random() < 0.4:  # outlined first
         fill.append(0.5 * np.exp(1j * np.linspace(0, 2 * np.pi, 30)))
     return stretched(fill, rng.uniform(0.9, 1.8))
@@ -128,14 +131,14 @@ def _clear_mark(rng: Rng) -> list[Stroke]:
 
 def _scribbled_out(rng: Rng) -> list[Stroke]:
     mark = _clear_mark(rng) if rng.random() < 0.8 else fitted(_bar(0, 180)(rng))
-    scribble = zigzag(rng, int(rng.integers(5, 17))) * heading(rng.choice([0, 0, 90, rng.uniform(0, 180)]))
+    scribble = zigzag(rng, int(rng.integers(5, 17))) * heading(one_of([0, 0, 90, rng.uniform(0, 180)], rng))
     scribble = rng.uniform(0.8, 1.3) * scribble.real + 1j * rng.uniform(0.45, 0.9) * scribble.imag
     return [*mark, scribble + scatter(rng, 0.05, 1)]
 
 
 def _struck_through(rng: Rng) -> list[Stroke]:
     way = rng.uniform(0.5, 0.75) * heading(rng.normal(0, 8))
-    offsets = [[0.0], [-0.1, 0.1], [-0.2, 0, 0.2]][rng.choice(3, p=[0.5, 0.4, 0.1])]
+    offsets = one_of([[0.0], [-0.1, 0.1], [-0.2, 0, 0.2]], rng, [0.5, 0.4, 0.1])
     return _clear_mark(rng) + [line(-way, way, rng.normal(0, 0.02)) + 1j * offset for offset in offsets]
 
 
@@ -207,7 +210,7 @@ _ODD_KINDS: dict[Callable[[Rng], list[Stroke]], float] = {
 
 
 def _other(rng: Rng) -> list[Stroke]:
-    return list(_ODD_KINDS)[rng.choice(len(_ODD_KINDS), p=list(_ODD_KINDS.values()))](rng)
+    return one_of(list(_ODD_KINDS), rng, _ODD_KINDS.values())(rng)
 
 
 _SHAPES: dict[str, Callable[[Rng], list[Stroke]]] = {

@@ -5,6 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from ballotocr.marks.pen import one_of
 from ballotocr.marks.tiles import tight
 
 Rng = np.random.Generator
@@ -39,7 +40,7 @@ def _between(rng: Rng, low: float, high: float) -> float:
 
 def _hand(shape: str, rng: Rng) -> np.ndarray:
     """A 2x2 turn, slant and stretch, too small to make one shape into another."""
-    turn, slant, stretch = rng.normal(0, (0.1, 0.08, 0.12)).clip(-0.22, 0.22)
+    turn, slant, stretch = (min(max(rng.normal(0, spread), -0.22), 0.22) for spread in (0.1, 0.08, 0.12))
     if shape in ("cross", "circle", "filled", "other") and rng.random() < 0.12:
         stretch += rng.uniform(0.15, 0.6)  # drawn to fill a wide cell
     cos, sin = np.cos(turn), np.sin(turn)
@@ -105,14 +106,15 @@ def _texture(grain: float) -> np.ndarray:
 
 
 def _patch(grain: float, like: np.ndarray, rng: Rng) -> np.ndarray:
-    top, left = rng.integers(0, 512 - max(like.shape), 2)
+    room = 512 - max(like.shape)
+    top, left = rng.integers(room), rng.integers(room)
     return _texture(grain)[top : top + like.shape[0], left : left + like.shape[1]]
 
 
 def _scan(fine: np.ndarray, pen: float, rng: Rng) -> np.ndarray:
     """Uneven pressure and paper grain, then a grey scan, a blurred photo or a 1-bit scan that breaks light strokes."""
     pressure, grain = rng.uniform(0, 0.2), rng.uniform(0, 0.3) if rng.random() < 0.3 else 0.04
-    ink = fine * (1 + pressure * _patch(9, fine, rng) + grain * _patch(0.7, fine, rng)).clip(0.2, 1.15)
+    ink = fine * cv2.addWeighted(_patch(9, fine, rng), pressure, _patch(0.7, fine, rng), grain, 1).clip(0.2, 1.15)
     device = rng.random()
     ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(1.1, 2.2) if device > 0.8 else rng.uniform(0.4, 1.0))
     if device < 0.25:
@@ -128,7 +130,7 @@ def _spoil(crop: np.ndarray, shape: str, rng: Rng) -> np.ndarray:
     inked, peak = tight(crop), int(crop.max())
     if min(inked.shape) < 12:
         return crop
-    for _ in range(rng.choice(3, p=(0.72, 0.22, 0.06))):
+    for _ in range(one_of((0, 1, 2), rng, (0.72, 0.22, 0.06))):
         lines = inked if rng.random() < 0.7 else inked.T
         lines = lines if rng.random() < 0.5 else lines[::-1]
         at, width, fault = int(len(lines) * 0.35 * rng.random() ** 1.5), rng.integers(1, 3), rng.random()

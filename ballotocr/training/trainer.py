@@ -13,9 +13,10 @@ from ballotocr.methods.arrays import spread_subset
 from ballotocr.methods.base import UNLABELLED, Classifier, Estimator, Transformer
 from ballotocr.methods.loop import Progress, quietly
 from ballotocr.training.calibration import NMF_BUDGET, STRUCTURE_BUDGET, calibrate, capped, threshold_of
-from ballotocr.training.corpus import Corpus, corpus_of, draw
+from ballotocr.training.corpus import Corpus, draw_corpus
 from ballotocr.training.samples import Part, Sample
 from ballotocr.training.trial import Trial
+from ballotocr.training.workers import workers
 
 Steps = Callable[[str], Progress]
 """Starts a named step of the work, and returns what to tell of its progress."""
@@ -62,14 +63,15 @@ def draw_corpora(
 
     def corpus(part: Part, count: int, rng: np.random.Generator) -> Corpus:
         own = [sample for sample in samples if sample.part == part]
-        return corpus_of(draw(own, count, rng), count, steps(f"Drawing {part} marks"))
+        return draw_corpus(own, count, rng, pool, steps(f"Drawing {part} marks"))
 
     held_out = min(size, MOST_HELD_OUT * 3)
-    return Corpora(
-        corpus("train", size, rngs[0]),
-        corpus("calibration", held_out // 3, rngs[1]),
-        test or corpus("test", held_out // 6, rngs[2]),
-    )
+    with workers() as pool:
+        return Corpora(
+            corpus("train", size, rngs[0]),
+            corpus("calibration", held_out // 3, rngs[1]),
+            test or corpus("test", held_out // 6, rngs[2]),
+        )
 
 
 def train(corpora: Corpora, recipe: Recipe, steps: Steps = silently, structure: Structure | None = None) -> Model:
@@ -87,7 +89,6 @@ def train(corpora: Corpora, recipe: Recipe, steps: Steps = silently, structure: 
 
 def train_structure(corpora: Corpora, seed: int = 0, steps: Steps = silently) -> Structure:
     # A perceptron settles more marks than probability trees or a table do: see benchmarks/structure.py.
-    steps("Measuring structure")
     classifier = make_classifier("perceptron", width=128, epochs=20, noise=0.04, decay=0.05, seed=seed)
     classifier.fit(corpora.train.measures, corpora.train.shapes, steps("Fitting the structural stage"))
     return calibrated_structure(classifier, corpora.calibration)
