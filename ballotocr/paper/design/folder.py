@@ -1,8 +1,11 @@
 """Writes a designed ballot's files."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
+from ballotocr.cores import usable_cores
 from ballotocr.errors import UsageError
 from ballotocr.layout.write import dump_layout
 from ballotocr.paper.design.ballot import Ballot
@@ -15,7 +18,9 @@ To change the ballot, edit the election file and design it again."""
 def write_ballot(ballot: Ballot, folder: Path, election: Path) -> Path | None:
     """Returns where a different, earlier design was moved to. Papers printed from it still need its layout."""
     files = {"ballot.pdf": ballot.pdf, "ballot.yaml": dump_layout(ballot.layout, HEADER).encode()}
-    files |= {str(page.blank): page_picture(ballot.pdf, number) for number, page in enumerate(ballot.layout.pages, 1)}
+    blanks = [str(page.blank) for page in ballot.layout.pages]
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        files |= zip(blanks, pool.map(partial(page_picture, ballot.pdf), range(1, len(blanks) + 1)), strict=True)
     if any((folder / name).resolve() == election.resolve() for name in files):
         raise UsageError(f"The new layout would replace {election}; rename that file, or choose another --out.")
 

@@ -1,11 +1,12 @@
 """Drawings to a vector PDF with its fonts embedded, and a PDF to pictures of its pages.
 
-Not for two threads at once: reportlab keeps its fonts in one register, and PDFium is not thread-safe.
+`write_pdf` is not for two threads at once: reportlab keeps its fonts in one register.
 """
 
 import io
 from collections import defaultdict
 from pathlib import Path
+from threading import Lock
 
 import pypdfium2
 import uharfbuzz
@@ -22,6 +23,8 @@ from ballotocr.paper.fonts import face_of
 Fonts = dict[tuple[Path, bool], TTFont]  # by file and boldness
 
 BLANK_DPI = 200
+
+_PDFIUM = Lock()  # it is not thread-safe
 
 
 def write_pdf(drawings: list[Drawing], size: tuple[float, float], title: str) -> bytes:
@@ -52,8 +55,10 @@ def write_pdf(drawings: list[Drawing], size: tuple[float, float], title: str) ->
 
 def page_picture(pdf: bytes, number: int, dpi: float = BLANK_DPI) -> bytes:
     """One page as a grey PNG."""
-    with pypdfium2.PdfDocument(pdf) as document:
-        picture = document[number - 1].render(scale=dpi / 72, grayscale=True).to_pil().copy()
+    with _PDFIUM, pypdfium2.PdfDocument(pdf) as document:
+        bitmap = document[number - 1].render(scale=dpi / 72, grayscale=True)
+        picture = bitmap.to_pil().copy()
+        bitmap.close()
     file = io.BytesIO()
     picture.save(file, "PNG", dpi=(dpi, dpi), compress_level=3)
     return file.getvalue()

@@ -4,11 +4,15 @@ file -> scan -> straight sheet -> blank -> survey of its cells -> layout
    sources   straighten       recover    survey               draft
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from PIL import Image
 
+from ballotocr.cores import usable_cores
 from ballotocr.errors import BallotError, UsageError
 from ballotocr.layout.limits import MAX_PAGES
 from ballotocr.layout.load import load_form
@@ -16,11 +20,12 @@ from ballotocr.layout.write import dump_layout
 from ballotocr.paper.detect.draft import Draft, draft_layout
 from ballotocr.paper.detect.picture import numbered_picture
 from ballotocr.paper.detect.recover import sort_into_piles
-from ballotocr.paper.detect.sheet import DPI, Sheet
+from ballotocr.paper.detect.sheet import DPI
 from ballotocr.paper.detect.sources import count_pages, scans_in
 from ballotocr.paper.detect.straighten import straighten
 from ballotocr.paper.detect.survey import Survey, survey
 
+THREADS = min(usable_cores(), 8)  # a sheet in hand takes about 150 MB
 HEADER = """\
 Drafted by `ballotocr detect`. Settle every line marked CHECK before you count with it.
 The number after each option is its number in {pictures}."""
@@ -42,8 +47,12 @@ def survey_files(
             f"The files hold {pages} images, over the limit of {MAX_PAGES}. "
             "Give each blank page once, or about a dozen marked sheets of each page."
         )
-    sheets: Iterator[Sheet] = (straighten(scan, size) for path in paths for scan in scans_in(path))
-    surveys = [survey(pile.blank().turned(turns), all_boxes) for pile in sort_into_piles(sheets)]
+    scans = (scan for path in paths for scan in scans_in(path))
+    with ThreadPoolExecutor(THREADS) as pool:
+        lots = iter(lambda: list(pool.map(partial(straighten, size=size), islice(scans, THREADS))), [])
+        surveys = list(
+            pool.map(lambda pile: survey(pile.blank().turned(turns), all_boxes), sort_into_piles(lots, pool))
+        )
     for found in surveys:
         if found.vote and not unmarked:
             x, y = found.vote.centre
@@ -67,9 +76,15 @@ def write_draft(
     blanks, pictures = (_beside(out, kind, len(surveys), inputs) for kind in ("blank", "cells"))
     draft = draft_layout(surveys, out.stem, [blank.name for blank in blanks], names)
     out.parent.mkdir(parents=True, exist_ok=True)
-    for page, (found, blank, picture) in enumerate(zip(surveys, blanks, pictures, strict=True), 1):
-        Image.fromarray(found.sheet.grey).save(blank, dpi=(DPI, DPI), compress_level=3)
-        numbered_picture(found.sheet.grey, draft.layout, page).save(picture, compress_level=1)
+
+    def save_blank(found: Survey, path: Path) -> None:
+        Image.fromarray(found.sheet.grey).save(path, dpi=(DPI, DPI), compress_level=3)
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        saving = pool.map(save_blank, surveys, blanks)
+        for page, (found, picture) in enumerate(zip(surveys, pictures, strict=True), 1):
+            numbered_picture(found.sheet.grey, draft.layout, page).save(picture, compress_level=1)
+        list(saving)
     header = HEADER.format(pictures=pictures[0].name + (" and the rest" if len(pictures) > 1 else ""))
     out.write_text(dump_layout(draft.layout, header, draft.notes), "utf-8")
     try:

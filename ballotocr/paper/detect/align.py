@@ -1,12 +1,12 @@
 """Laying one sheet exactly over another copy of the same page."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ballotocr.paper.detect.ink import Ink, flattened
+from ballotocr.paper.detect.lazy import lazy
 from ballotocr.paper.detect.sheet import Sheet, pixels
 
 SEARCH_SCALE = 0.4  # at which the two sheets' features are first matched
@@ -29,6 +29,25 @@ class Overlay(NamedTuple):
     offset: tuple[float, ...]  # pixels by which its print lay further right and down in its own frame
 
 
+class Lettering:
+    """The bits of print on a page that are the size of a letter."""
+
+    def __init__(self, grey: np.ndarray) -> None:
+        ink = Ink(grey)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.distinct)
+        sizes = stats[:, 2:4].max(axis=1)
+        self.is_letter = (sizes > pixels(LETTER[0])) & (sizes < pixels(LETTER[1]))
+        self.areas = stats[:, cv2.CC_STAT_AREA]
+        self.inked = np.flatnonzero(ink.distinct.view(bool))
+        self.owners = labels.ravel()[self.inked]
+        self.bare = cv2.dilate(ink.faint, np.ones((3, 3))).ravel() == 0
+
+    def share_in(self, other: "Lettering") -> float:
+        """The share of these letters that the other page has in the same place."""
+        missing = np.bincount(self.owners[other.bare[self.inked]], minlength=len(self.areas)) / self.areas
+        return float((missing[self.is_letter] < 0.08).mean()) if self.is_letter.any() else 0
+
+
 class Print:
     """What is needed to compare one sheet with others."""
 
@@ -36,14 +55,18 @@ class Print:
         self.sheet = sheet
         self.grey = flattened(sheet.grey)
 
-    @cached_property
+    @lazy
     def features(self) -> tuple[np.ndarray, np.ndarray]:
         points, descriptors = cv2.SIFT.create(FEATURES).detectAndCompute(_reduced(self.grey, SEARCH_SCALE), None)
         return np.array([point.pt for point in points]).reshape(-1, 2) / SEARCH_SCALE, descriptors
 
-    @cached_property
-    def ink(self) -> Ink:
-        return Ink(self.grey)
+    @lazy
+    def lettering(self) -> Lettering:
+        return Lettering(self.grey)
+
+    @lazy
+    def halved(self) -> np.ndarray:
+        return _reduced(self.grey, 0.5)
 
     def overlay(self, other: "Print") -> Overlay | None:
         """The other sheet laid over this one, or None if it is another page."""
@@ -64,26 +87,27 @@ class Print:
         near = np.flatnonzero(np.linalg.norm(misses, axis=1) < pixels(MOST_BEND))
         near = near[:: len(near) // CORNERS + 1]
         grey = self._bent_onto(other.grey, homography, _smoothed(ends[0][near], misses[near], 2 * self.corners))
-        ink = Ink(grey)
-        if min(_recurring(self.ink, ink), _recurring(ink, self.ink)) < SAME_PAGE:
+        lettering = Lettering(grey)
+        if min(self.lettering.share_in(lettering), lettering.share_in(self.lettering)) < SAME_PAGE:
             return None
         turns = round(np.arctan2(homography[1, 0], homography[0, 0]) / (np.pi / 2)) % 4
         middle, other_middle = (np.divide(image.shape[::-1], 2) for image in (self.grey, other.grey))
         offset = middle - cv2.perspectiveTransform(other_middle[None, None], np.linalg.inv(homography))[0, 0]
         return Overlay(grey, turns, tuple(offset))
 
-    @cached_property
+    @lazy
     def corners(self) -> np.ndarray:
         """(n, 2) places in the half-size page that can be followed exactly."""
-        return cv2.goodFeaturesToTrack(_reduced(self.grey, 0.5), CORNERS, 0.01, pixels(2)).reshape(-1, 2)
+        return cv2.goodFeaturesToTrack(self.halved, CORNERS, 0.01, pixels(2)).reshape(-1, 2)
 
     def _bent_onto(self, grey: np.ndarray, homography: np.ndarray, rough: np.ndarray) -> np.ndarray:
         """The other page under the homography and a smooth bend. `rough` is a first guess of each corner's move."""
         size = self.grey.shape[::-1]
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         grey = cv2.warpPerspective(grey, homography, size, None, flags, cv2.BORDER_CONSTANT, 255)
-        below, above = _reduced(self.grey, 0.5), _reduced(grey, 0.5)
+        below, above = self.halved, _reduced(grey, 0.5)
         above = 255 - cv2.convertScaleAbs(255 - above, alpha=np.std(below) / max(np.std(above), 1))  # toner differs
+        patches = _patches(below, self.corners)
         # Each pass starts from the last one's bend, and so reaches print that lay too far off for it.
         for levels in (2, 2, 1):
             start = (self.corners + rough / 2).astype(np.float32)
@@ -97,7 +121,7 @@ class Print:
                 flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
             )[0]
             # A patch that holds a voter's mark differs between the sheets, and is not followed.
-            same = (_patches(below, self.corners) * _patches(above, moved)).sum(axis=1) > SAME_PATCH
+            same = (patches * _patches(above, moved)).sum(axis=1) > SAME_PATCH
             places, moves = 2 * self.corners[same], 2 * (moved - self.corners)[same]
             if len(places) < LEAST_MATCHES:
                 return grey
@@ -136,13 +160,3 @@ def _smoothed(places: np.ndarray, moves: np.ndarray, wanted: np.ndarray) -> np.n
         weights = np.linalg.solve(near + np.diag(0.3 * doubt), moves)
         doubt = 1 + (np.linalg.norm(moves - near @ weights, axis=1) / 0.7) ** 4
     return kernel(wanted) @ weights
-
-
-def _recurring(ink: Ink, other: Ink) -> float:
-    """The share of the letters on one sheet that the other has in the same place."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink.distinct)
-    near = cv2.dilate(other.faint, np.ones((3, 3)))
-    missing = np.bincount(labels[ink.distinct > near], minlength=count) / stats[:, cv2.CC_STAT_AREA]
-    sizes = stats[:, 2:4].max(axis=1)
-    letters = (sizes > pixels(LETTER[0])) & (sizes < pixels(LETTER[1]))
-    return float((missing[letters] < 0.08).mean()) if letters.any() else 0

@@ -31,9 +31,12 @@ def without_seals(rgb: np.ndarray) -> np.ndarray:
     return grey
 
 
-def without_streaks(grey: np.ndarray) -> np.ndarray:
-    """The page less any line that runs from edge to edge. Rules that cross such a line stay whole."""
-    for axis, rules in enumerate(Ink(grey).rules):
+def without_streaks(grey: np.ndarray, ink: Ink) -> np.ndarray:
+    """The page less any line that runs from edge to edge. Rules that cross such a line stay whole.
+
+    With no such line, it is the same array.
+    """
+    for axis, rules in enumerate(ink.rules):
         outlines, _ = cv2.findContours(rules, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         for outline in outlines:
             if cv2.boundingRect(outline)[2 + axis] > RIGHT_ACROSS * grey.shape[1 - axis]:

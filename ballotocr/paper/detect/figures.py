@@ -175,7 +175,8 @@ def _middles(strip: np.ndarray, start: float, end: float) -> Sequence[float]:
         places = (pixels(edge) + outward * np.arange(-pixels(0.6), pixels(THICKEST_RULE) + 2)).clip(
             0, strip.shape[1] - 1
         )
-        levels = np.median(strip[:, places], axis=0)
+        ranked = np.sort(strip[:, places], axis=0)
+        levels = ranked[(len(ranked) - 1) // 2] / 2 + ranked[len(ranked) // 2] / 2  # np.median takes five times as long
         dark = levels <= (levels[:3].max() + levels[: pixels(1.4)].min()) / 2
         first = int(np.argmax(dark))
         thickness = int(np.argmin(dark[first:])) or 2

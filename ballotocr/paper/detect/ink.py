@@ -1,12 +1,12 @@
 """Print told from paper, and rules told from other print."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
+from ballotocr.paper.detect.lazy import lazy
 from ballotocr.paper.detect.sheet import PER_MM, pixels
 
 THICKEST_STROKE = 2.4  # mm; anything wider is shading or a solid
@@ -76,7 +76,7 @@ class Ink:
         self.faint = (self.darkness > 255 * faint).view(np.uint8) | self.solid
         self.distinct = (self.darkness > 255 * DISTINCT).view(np.uint8) | self.solid
 
-    @cached_property
+    @lazy
     def rules(self) -> tuple[np.ndarray, np.ndarray]:
         """The horizontal and the vertical rules."""
 
@@ -87,7 +87,7 @@ class Ink:
 
         return rules_along(0), rules_along(1)
 
-    @cached_property
+    @lazy
     def grid(self) -> np.ndarray:
         """All rules, lengthened a little so that they meet at the corners."""
         across, down = (along(rules, cv2.MORPH_DILATE, 0.8, axis) for axis, rules in enumerate(self.rules))

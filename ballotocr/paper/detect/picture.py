@@ -1,5 +1,6 @@
 """The blank with its options numbered, for checking a draft by eye."""
 
+from functools import cache
 from itertools import count, cycle
 
 import cv2
@@ -19,6 +20,7 @@ def numbered_picture(blank: np.ndarray, layout: Layout, page: int) -> Image.Imag
     """Each contest has a colour. An option's cells are 7a, 7b and so on, if it has several."""
     picture = Image.fromarray(cv2.convertScaleAbs(blank, alpha=0.7, beta=76)).convert("RGB")
     draw = ImageDraw.Draw(picture, "RGBA")
+    font = cache(ImageFont.load_default)
 
     def box(rect: Rect, colour: tuple[int, int, int], opacity: int, grown: float = 0) -> None:
         edges = rect.x - grown, rect.y - grown, rect.right + grown, rect.bottom + grown
@@ -40,5 +42,5 @@ def numbered_picture(blank: np.ndarray, layout: Layout, page: int) -> Image.Imag
                 size = min(TYPE_SIZE, 0.95 * cell.height, 1.6 * cell.width / len(label))
                 box(cell, colour, 190)
                 middle = cell.centre[0] * PER_MM, cell.centre[1] * PER_MM
-                draw.text(middle, label, "white", ImageFont.load_default(pixels(size)), anchor="mm")
+                draw.text(middle, label, "white", font(pixels(size)), anchor="mm")
     return picture

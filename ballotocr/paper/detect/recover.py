@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from dataclasses import replace
 
 import cv2
@@ -24,12 +25,11 @@ class Pile:
         self.first = first
         self.copies = [Overlay(first.grey, 0, (0, 0))]
 
-    def take(self, other: Print) -> bool:
-        """Adds the sheet if it is a copy of this page."""
-        overlay = self.first.overlay(other)
-        if overlay and len(self.copies) < MOST_COPIES:
-            self.copies.append(overlay)
-        return overlay is not None
+    def take(self, others: list[Print], pool: Executor) -> list[Print]:
+        """Adds the sheets that are copies of this page, and returns the rest. A page with its own text is no copy."""
+        overlays = list(pool.map(lambda other: None if other.sheet.text else self.first.overlay(other), others))
+        self.copies = [*self.copies, *filter(None, overlays)][:MOST_COPIES]
+        return [other for other, overlay in zip(others, overlays, strict=True) if not overlay]
 
     def blank(self) -> Sheet:
         sheet, count = self.first.sheet, len(self.copies)
@@ -38,7 +38,8 @@ class Pile:
         sheet = replace(sheet, grey=common_print(np.stack([copy.grey for copy in self.copies])))
         # Each sheet slips its own way in the feeder; the paper's true frame is where they lie on the whole.
         x, y = np.median([copy.offset for copy in self.copies], axis=0)
-        sheet = levelled(sheet.warped(np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])), tolerance=0)[0]
+        sheet = sheet.warped(np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]))
+        sheet = levelled(sheet, Ink(sheet.grey), tolerance=0)[0]
         sheet = sheet.noting(
             f"The blank was recovered from {count} sheets of this page. Look at it for marks that remain."
         )
@@ -48,13 +49,16 @@ class Pile:
         return sheet.turned(Counter(copy.turns for copy in self.copies).most_common(1)[0][0])
 
 
-def sort_into_piles(sheets: Iterable[Sheet]) -> list[Pile]:
-    """A pile for each different page, in the order of their first sheets. Pages with text of their own stand alone."""
+def sort_into_piles(lots: Iterable[Iterable[Sheet]], pool: Executor) -> list[Pile]:
+    """A pile for each different page, in the order of their first sheets. A lot's sheets are compared all at once."""
     piles: list[Pile] = []
-    for sheet in sheets:
-        printed = Print(sheet)
-        if sheet.text or not any(pile.take(printed) for pile in piles):
-            piles.append(Pile(printed))
+    for sheets in lots:
+        unsorted = list(pool.map(Print, sheets))
+        for pile in piles:
+            unsorted = pile.take(unsorted, pool)
+        while unsorted:
+            piles.append(Pile(unsorted[0]))
+            unsorted = piles[-1].take(unsorted[1:], pool)
     return piles
 
 

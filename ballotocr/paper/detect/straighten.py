@@ -25,17 +25,17 @@ def straighten(scan: Scan, size: tuple[float, float] | None = None) -> Sheet:
     sheet = _framed(scan, corners, size)
     if corners is None and not (size or scan.size or papers_shaped(*scan.grey.shape) or (scan.dpi or 0) >= SCREEN_DPI):
         sheet = _close_up(scan, sheet)
-    if not scan.size:
-        sheet = replace(sheet, grey=without_streaks(sheet.grey))
-    sheet, tilt = levelled(sheet, STRAIGHT if corners is None else 0)
+    ink = Ink(sheet.grey)
+    if not scan.size and (cleaned := without_streaks(sheet.grey, ink)) is not sheet.grey:
+        sheet, ink = replace(sheet, grey=cleaned), Ink(cleaned)
+    sheet, tilt = levelled(sheet, ink, STRAIGHT if corners is None else 0)
     if corners is None and tilt:
         sheet = sheet.noting(f"It was tilted by {tilt:.1f}°, and has been straightened.")
     return sheet
 
 
-def levelled(sheet: Sheet, tolerance: float) -> tuple[Sheet, float]:
+def levelled(sheet: Sheet, ink: Ink, tolerance: float) -> tuple[Sheet, float]:
     """The sheet with its rules level and plumb, and the degrees that this took; 0 if it was within the tolerance."""
-    ink = Ink(sheet.grey)
     turn = np.eye(3)
     if abs(skew := _skew(ink)) > 0.1:
         turn[:2] = cv2.getRotationMatrix2D(tuple(np.divide(sheet.grey.shape[::-1], 2)), skew, 1)
@@ -96,7 +96,7 @@ def _skew(ink: Ink) -> float:
     points = np.random.default_rng(0).choice(strokes.reshape(-1, 2) @ (1, 1j), 30_000)
 
     def sharpness(angle: float, grain: int) -> float:
-        turned = points * np.exp(-1j * np.radians(angle)) / grain
+        turned = points * (np.exp(-1j * np.radians(angle)) / grain)
         return sum((np.bincount((axis - axis.min()).astype(int)) ** 2).sum() for axis in (turned.real, turned.imag))
 
     rough = max(np.arange(-MOST_SKEW, MOST_SKEW, 0.5), key=lambda angle: sharpness(angle, 8))

@@ -3,7 +3,7 @@
 One sure sign is enough to refuse the page, so each test here errs toward taking ink for print.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, combinations
 
@@ -50,9 +50,11 @@ def _in_mark_columns(table: list[Box], groups: list[Group], ink: Ink) -> Iterato
         places = [upright(box.rect) for box in table]
         found = {upright(cell) for group in groups if group.style == style for cell in group.cells} & set(places)
         empty = {upright(box.rect) for box in table if box.empty}
-        empty = {place for place in empty if place in found or any(alike(place, cell) for cell in found)}
+        sizes = _sizes(found)
+        empty = {place for place in empty if any(alike(place, size) for size in sizes)}
+        columns = {round(place.x): place for place in sorted(empty)}.values()
         for place in sorted(set(places) - empty):
-            column = next((cell for cell in empty if _in_column(place, cell)), None)
+            column = next((cell for cell in columns if _in_column(place, cell)), None)
             if column is None:
                 continue
             # A stroke from rule to rule cuts a cell in two.
@@ -69,7 +71,7 @@ def _in_mark_columns(table: list[Box], groups: list[Group], ink: Ink) -> Iterato
 
 def _like_empty_cells(table: list[Box], ink: Ink) -> Iterator[Rect]:
     """Large marks in cells the size of an empty one, where too many are marked for the columns to show."""
-    empty = [box.rect for box in table if box.empty]
+    empty = _sizes(box.rect for box in table if box.empty)
     for cell, content in _drawn_in(table):
         large = max(content[2:]) > LARGEST_SYMBOL
         if large and any(alike(cell, other) for other in empty) and _shape_in(cell, ink) in DRAWN:
@@ -113,6 +115,11 @@ def _marked_targets(groups: list[Group], ink: Ink) -> Iterator[Rect]:
                 marked = beside == 1 and (_runs_over(core, ink) or _shape_in(core, ink) is not None)
             if marked:
                 yield place
+
+
+def _sizes(cells: Iterable[Rect]) -> set[Rect]:
+    """The few different sizes among many cells."""
+    return {Rect(0, 0, round(cell.width, 1), round(cell.height, 1)) for cell in cells}
 
 
 def _in_column(place: Rect, cell: Rect) -> bool:

@@ -1,7 +1,6 @@
 """A folder of simulated ballots with the truth about every cell."""
 
 import csv
-import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import msgspec
 import numpy as np
 from tqdm import tqdm
 
+from ballotocr.cores import usable_cores
 from ballotocr.errors import UsageError
 from ballotocr.layout.model import Cell, Form, Layout
 from ballotocr.layout.write import dump_layout
@@ -86,8 +86,8 @@ def write_deck(
     step = BALLOTS_PER_BATCH if conditions.file_format in MULTI_PAGE else 1
     parts = [range(start, min(start + step, count)) for start in range(0, count, step)]
     digits = max(4, len(str(count * len(pages))))
-    # Threads are enough: nearly all the time goes in OpenCV and the encoders, which release the interpreter.
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
+    # Threads start at once, and OpenCV and the encoders, which take most of the time, release the interpreter.
+    pool = ThreadPoolExecutor(jobs or usable_cores())
     try:
         with (folder / "truth.csv").open("w", encoding="utf-8", newline="") as file:
             truth = csv.writer(file, lineterminator="\n")

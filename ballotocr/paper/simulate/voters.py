@@ -76,24 +76,24 @@ class Voter:
             approvals = contest.seats + 1
         else:
             approvals = max(1, contest.minimum, rng.binomial(min(contest.seats, len(options)), 0.85))
-        choices = []
+        choices, ways_for = [], self._ways(contest)
         for rank, option in enumerate(options):
-            ways = self._ways(contest, option)
+            ways = ways_for(option)
             if contest.approves in ways and rank < approvals:
                 choices.append((option, *ways[contest.approves]))
             elif (others := [way for said, way in ways.items() if said != contest.approves]) and rng.random() > SKIPPED:
                 choices.append((option, *others[rng.integers(len(others))]))
         return choices
 
-    def _ways(self, contest: Contest, option: Option) -> dict[str, tuple[str, str]]:
-        """The column and shape with which this voter gives each response."""
+    def _ways(self, contest: Contest) -> Callable[[Option], dict[str, tuple[str, str]]]:
+        """For an option, the column and shape with which this voter gives each response."""
         meanings = contest.meanings
-        if option.cells:
-            return {column: (column, self._favourite(list(meanings))) for column in option.cells}
-        return {
+        in_any_column = self._favourite(list(meanings))
+        in_one_cell = {
             response: ("", self._favourite([shape for shape in meanings if meanings[shape] == response]))
             for response in meanings.values()
         }
+        return lambda option: {column: (column, in_any_column) for column in option.cells or ()} or in_one_cell
 
     def _favourite(self, shapes: list[str]) -> str:
         weights = np.cumsum([1 / len(BARS) if shape in BARS else 1 for shape in shapes])
@@ -110,14 +110,16 @@ class Voter:
 
     def _landing(self, cell: Rect, shape: str) -> Rect:
         """The mark's middle stays well inside the cell; its ends often do not."""
-        sides = np.array([cell.width, cell.height])
-        miss = (self.aim + self.hand.normal(0, 0.08, 2)).clip(-0.22, 0.22) * sides
+        misses = (self.aim + self.hand.normal(0, 0.08, 2)).tolist()
+        right, down = (min(max(miss, -0.22), 0.22) * side for miss, side in zip(misses, cell[2:], strict=True))
         if shape == "filled":
-            extent, miss = sides * self.hand.uniform(0.85, 1.1), miss / 3
+            share = self.hand.uniform(0.85, 1.1)
+            width, height, right, down = cell.width * share, cell.height * share, right / 3, down / 3
         else:
-            span = min(*sides, LARGEST_MARK) * self.size * self.hand.uniform(0.8, 1.25)
-            extent = np.full(2, max(span, SMALLEST_MARK))
-        return Rect(*(cell.centre + miss - extent / 2), *extent)
+            span = min(cell.width, cell.height, LARGEST_MARK) * self.size * self.hand.uniform(0.8, 1.25)
+            width = height = max(span, SMALLEST_MARK)
+        x, y = cell.centre
+        return Rect(x + right - width / 2, y + down - height / 2, width, height)
 
     def _mark(self, paper: Paper, box: Rect, shape: str) -> Paper:
         # People with a broad pen and little room draw with its tip.
