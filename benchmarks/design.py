@@ -1,20 +1,22 @@
-"""Times `design` and the loading of a layout, each beside a baseline from the same run.
+"""Times `design` through the command line, and the loading of a layout, each beside a baseline from the same run.
 
-python benchmarks/design.py
+python -m benchmarks.design
 """
 
-import resource
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import yaml
 
+from ballotocr.layout.limits import MAX_CELLS
 from ballotocr.layout.load import load_form
+from ballotocr.layout.write import dump_data
+from benchmarks.commands import print_heading, print_row
+from benchmarks.timing import PROGRAM, cost_of, least
 
 REPEATS = 3
 # name: contests, candidates in each, seats
@@ -26,22 +28,13 @@ ELECTIONS: dict[str, tuple[int, int, int | str]] = {
 }
 
 
-def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
-    """The median, of this process and its children."""
+def cpu_seconds(work: Callable[[], object]) -> float:
+    def once() -> float:
+        start = time.process_time()
+        work()
+        return time.process_time() - start
 
-    def now() -> float:
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    times = []
-    for _ in range(REPEATS):
-        start = now()
-        work(*arguments)
-        times.append(now() - start)
-    return statistics.median(times)
-
-
-def python(*arguments: object) -> None:
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+    return min(once() for _ in range(REPEATS))
 
 
 def write_election(path: Path, contests: int, candidates: int, seats: int | str) -> None:
@@ -53,21 +46,34 @@ def write_election(path: Path, contests: int, candidates: int, seats: int | str)
     path.write_text(yaml.safe_dump({"id": "benchmark", "contests": listed}))
 
 
-def main() -> None:
-    imports = cpu_seconds(python, "-c", "import numpy, scipy.ndimage, cv2")
-    print(f"Importing numpy, scipy.ndimage and cv2 takes {imports:.2f} s of CPU.\n")
-    print("| Election | Pages | `design` | Times those imports | Loading its layout | Times libyaml's load |")
-    print("| --- | --- | --- | --- | --- | --- |")
+def write_largest_layout(path: Path) -> None:
+    """As many cells as a layout may have, a thousand to a page. Only a reference mark tells the pages apart."""
+    numbers = range(1, MAX_CELLS // 1000 + 1)
+    pages = [{"size": [297, 420], "reference_marks": [[10 * page, 5, 4, 4]]} for page in numbers]
+    cells = [[10 + 14 * column, 20 + 7 * row, 12, 7] for column in range(20) for row in range(50)]
+    options = [{"name": f"Candidate {number}", "cell": cell} for number, cell in enumerate(cells)]
+    contests = [{"id": f"c{page}", "page": page, "seats": 5, "marks": ["tick"], "options": options} for page in numbers]
+    path.write_text(dump_data({"id": "largest", "pages": pages, "contests": contests}), "utf-8")
+
+
+def main(folder: Path) -> None:
+    imports = least(partial(cost_of, sys.executable, "-c", "import numpy, scipy.ndimage, cv2"), REPEATS).cpu
+    election, layouts = folder / "election.yaml", {}
+    print_heading("Election", "Baseline", "Pages")
     for name, sizes in ELECTIONS.items():
-        with tempfile.TemporaryDirectory() as scratch:
-            election, layout = Path(scratch, "election.yaml"), Path(scratch, "ballot.yaml")
-            write_election(election, *sizes)
-            design = cpu_seconds(python, "-m", "ballotocr", "design", election, "--out", scratch)
-            pages = len(load_form(layout).layout.pages)
-            load, plain = cpu_seconds(load_form, layout), cpu_seconds(yaml.load, layout.read_bytes(), yaml.CSafeLoader)
-        designing = f"{design:.2f} s | {design / imports:.1f}"
-        print(f"| {name} | {pages} | {designing} | {load * 1000:.0f} ms | {load / plain:.1f} |")
+        write_election(election, *sizes)
+        cost = least(partial(cost_of, PROGRAM, "design", election, "--out", folder / name), REPEATS)
+        layouts[name] = folder / name / "ballot.yaml"
+        print_row(name, cost, imports, str(len(load_form(layouts[name]).layout.pages)))
+
+    write_largest_layout(layouts.setdefault(f"{MAX_CELLS:,} cells, the limit", folder / "largest.yaml"))
+    print("\n| Layout | Loading, ms | libyaml, ms | Ratio |\n|" + " --- |" * 4)
+    for name, layout in layouts.items():
+        load = cpu_seconds(partial(load_form, layout))
+        plain = cpu_seconds(partial(yaml.load, layout.read_bytes(), yaml.CSafeLoader))
+        print(f"| {name} | {1000 * load:,.0f} | {1000 * plain:,.0f} | {load / plain:.1f} |")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -3,7 +3,8 @@
     python -m benchmarks.detect_accuracy [--forms 48] [--first-seed 1000]
 
 The forms come from tests/paper/forms.py, and reach `detect` as a PDF or through the simulated scanner. Photos are
-given their paper size, which no photo shows.
+given their paper size, which no photo shows. A blank that is taken for a marked sheet counts as a failure. Each form
+is then given again with votes on it, which must be refused unless its cells come out right.
 """
 
 from collections.abc import Callable
@@ -15,13 +16,16 @@ import click
 import cv2
 import numpy as np
 
+from ballotocr.layout.model import Rect
+from ballotocr.marks.pen import one_of
 from ballotocr.paper.detect.sources import scans_in
 from ballotocr.paper.detect.straighten import straighten
-from ballotocr.paper.detect.survey import survey
-from ballotocr.paper.simulate import PRESETS, Damage, Paper, save, scan
+from ballotocr.paper.detect.survey import Survey, survey
+from ballotocr.paper.simulate import PENS, PRESETS, Damage, Paper, save, scan
 from tests.paper.forms import KINDS, RuledForm, worst_miss
 
 TOLERANCE = 0.6  # mm
+SAME_CELL = 3  # mm
 SOURCES: dict[str, Callable[[np.random.Generator], Damage] | None] = {
     "Vector PDF": None,
     "Straight scan": lambda rng: Damage(dust=10),
@@ -36,16 +40,30 @@ SOURCES: dict[str, Callable[[np.random.Generator], Damage] | None] = {
 }
 
 
-def miss(form: RuledForm, damage: Damage | None, folder: Path, rng: np.random.Generator) -> float:
+def surveyed(form: RuledForm, damage: Damage | None, folder: Path, rng: np.random.Generator, voted: bool) -> Survey:
     if damage is None:
         (file := folder / "form.pdf").write_bytes(form.pdf)
     else:
         dpi = damage.dpi or int(rng.choice([150, 200, 300]))
-        image = scan(Paper(form.picture(dpi), dpi), damage, rng)
+        paper = Paper(form.picture(dpi), dpi)
+        image = scan(with_votes(paper, form, rng) if voted else paper, damage, rng)
         file = save(
             [image], folder / ("form.tif" if damage.mode == "bitonal" else "form.jpg"), (dpi, dpi * damage.aspect)
         )
-    found = survey(straighten(next(scans_in(file)), form.size if damage and damage.desk else None))
+    return survey(straighten(next(scans_in(file)), form.size if damage and damage.desk else None))
+
+
+def with_votes(paper: Paper, form: RuledForm, rng: np.random.Generator) -> Paper:
+    """A mark for one option, for half of them or for all, in one shape and pen."""
+    shape = "filled" if form.kind == "ovals" else one_of(["tick", "cross", "circle"], rng)
+    pen, size = one_of(list(PENS.values()), rng), rng.uniform(0.5, 1.15)
+    options = len(form.options)
+    for index in rng.permutation(options)[: one_of([1, options // 2, options], rng)]:
+        paper = paper.marked(Rect(*one_of(form.options[index][1], rng)), shape, pen, rng, size)
+    return paper
+
+
+def miss(found: Survey, form: RuledForm) -> float:
     return worst_miss([cell for group in found.groups for cell in group.cells], form.cells)
 
 
@@ -56,15 +74,21 @@ def main(forms: int, first_seed: int) -> None:
     seeds = range(first_seed, first_seed + forms)
     made = [RuledForm(KINDS[seed % len(KINDS)], seed) for seed in seeds]
     print(f"{forms} forms, {sum(len(form.cells) for form in made)} cells\n")
-    print(f"| Source | Right cells | And within {TOLERANCE} mm | Worst edge, mm |\n|" + " --- |" * 4)
+    print(f"| Source | Right cells | And within {TOLERANCE} mm | Worst edge, mm | Marked, and silently wrong |")
+    print("|" + " --- |" * 5)
     with TemporaryDirectory() as scratch:
-        for name, damage in SOURCES.items():
-            rngs = map(np.random.default_rng, seeds)
-            misses = np.array(
-                [miss(form, damage and damage(rng), Path(scratch), rng) for form, rng in zip(made, rngs, strict=True)]
-            )
-            right = misses[misses < 3]
-            print(f"| {name} | {len(right)} | {(misses <= TOLERANCE).sum()} | {right.max():.2f} |", flush=True)
+        for name, source in SOURCES.items():
+            right, silent = [], 0
+            for form, rng in zip(made, map(np.random.default_rng, seeds), strict=True):
+                damage = source and source(rng)
+                blank = surveyed(form, damage, Path(scratch), rng, voted=False)
+                if not blank.vote and miss(blank, form) < SAME_CELL:
+                    right.append(miss(blank, form))
+                if damage:
+                    marked = surveyed(form, damage, Path(scratch), rng, voted=True)
+                    silent += bool(marked.groups) and not marked.vote and miss(marked, form) >= SAME_CELL
+            within = sum(worst <= TOLERANCE for worst in right)
+            print(f"| {name} | {len(right)} | {within} | {max(right):.2f} | {silent if source else ''} |", flush=True)
 
 
 if __name__ == "__main__":

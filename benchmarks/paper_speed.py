@@ -1,22 +1,38 @@
-"""The CPU time of `simulate` and `detect`, beside a plain decode and encode of the same image.
+"""Times `simulate` and `detect` through the command line, start-up included.
 
     python -m benchmarks.paper_speed
 
-The large ballot has ten times the cells of the small one, and the large deck ten times the sheets.
+The baseline is a new process that imports OpenCV, and decodes and encodes each of the same images as JPEG. The large
+ballot has ten times the cells of the small one, and the large deck ten times the sheets.
 """
 
-from collections.abc import Callable
-from functools import partial
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import process_time
-
-import cv2
-import numpy as np
 
 from ballotocr.layout.model import Contest, Form, Layout, Option, Page, Rect
-from ballotocr.paper.detect import survey_files, write_draft
-from ballotocr.paper.simulate import PRESETS, Damage, print_page, save, scan, write_deck
+from ballotocr.layout.write import dump_layout
+from ballotocr.paper.simulate import Damage, Paper, print_page, save, scan
+from benchmarks.commands import print_heading, print_row
+from benchmarks.timing import PROGRAM, cost_of, files_of
+from tests.paper.forms import RuledForm
+
+RECODE = """
+import sys, cv2
+for file in sys.argv[1:]:
+    for page in cv2.imreadmulti(file, flags=cv2.IMREAD_UNCHANGED)[1]:
+        cv2.imencode(".jpg", page)
+"""
+# cells, sheets, preset
+DECKS = [
+    (30, 20, "office"),
+    (30, 200, "office"),
+    (300, 20, "office"),
+    (30, 20, "rough"),
+    (30, 20, "bitonal"),
+    (30, 20, "photo"),
+    (30, 20, "colour"),
+]
 
 
 def ballot(columns: int, rows: int, size: tuple[float, float]) -> Form:
@@ -27,52 +43,39 @@ def ballot(columns: int, rows: int, size: tuple[float, float]) -> Form:
     return Form(Layout(id="speed", pages=(Page(size, (Rect(10, 10, 6, 6),)),), contests=(contest,)), {})
 
 
-def milliseconds(work: Callable[[], object]) -> float:
-    start = process_time()
-    work()
-    return 1000 * (process_time() - start)
+def recode_seconds(images: list[Path]) -> float:
+    return cost_of(sys.executable, "-c", RECODE, *images).cpu
 
 
-def report(job: str, each: float, image: Path) -> None:
-    def recode() -> None:
-        cv2.imencode(".jpg", np.asarray(cv2.imread(image, cv2.IMREAD_UNCHANGED)))
+def time_simulate(forms: dict[int, Form], folder: Path) -> None:
+    print_heading("`simulate`", "Baseline")
+    for cells, sheets, preset in DECKS:
+        layout, deck = folder / "ballot.yaml", folder / f"{cells}-{sheets}-{preset}"
+        layout.write_text(dump_layout(forms[cells].layout), "utf-8")
+        cost = cost_of(PROGRAM, "simulate", "--layout", layout, "--count", sheets, "--preset", preset, "--out", deck)
+        print_row(f"{preset}, {sheets} sheets of {cells} cells", cost, recode_seconds(files_of(deck)))
 
-    plain = min(milliseconds(recode) for _ in range(5))
-    print(f"| {job} | {each:.0f} | {each / plain:.1f} |", flush=True)
 
+def time_detect(forms: dict[int, Form], marked: list[Path], folder: Path) -> None:
+    def scanned(paper: Paper, name: object) -> Path:
+        return save([scan(paper, Damage(skew=2))], folder / f"blank-{name}.jpg")
 
-def detect(files: list[Path], out: Path) -> None:
-    write_draft(survey_files(files), out)
+    jobs = {f"a skewed blank of {cells} cells": [scanned(print_page(form), cells)] for cells, form in forms.items()}
+    pages = (Paper(RuledForm("several", seed).picture(), 200) for seed in range(10))
+    jobs["10 different blank pages"] = [scanned(page, number) for number, page in enumerate(pages)]
+    jobs |= {f"{count} marked sheets": marked[:count] for count in (10, 100)}
+    print_heading("`detect`", "Baseline")
+    for job, images in jobs.items():
+        cost = cost_of(PROGRAM, "detect", *images, "--out", folder / "draft.yaml", "--force")
+        print_row(job, cost, recode_seconds(images))
 
 
 def main(folder: Path) -> None:
-    small, large = ballot(1, 30, (210, 297)), ballot(6, 50, (297, 420))
-    print("| Job | ms an image | Times a JPEG decode and encode |\n|" + " --- |" * 3)
-    decks = [
-        (small, 20, "office"),
-        (small, 200, "office"),
-        (large, 20, "office"),
-        (small, 20, "rough"),
-        (small, 20, "photo"),
-    ]
-    for index, (form, count, preset) in enumerate(decks):
-        each = milliseconds(partial(write_deck, form, count, folder / str(index), PRESETS[preset])) / count
-        job = f"`simulate`, {preset}, {count} sheets of {len(form.layout.cells(1))} cells"
-        report(job, each, folder / str(index) / "images/0001.jpg")
-    for form in (small, large):
-        blank = save([scan(print_page(form), Damage(skew=2))], folder / "blank.jpg")
-        each = milliseconds(partial(detect, [blank], folder / "draft.yaml"))
-        report(f"`detect`, a skewed blank of {len(form.layout.cells(1))} cells", each, blank)
-    for count in (10, 100):
-        sheets = sorted((folder / "1/images").iterdir())[:count]
-        report(
-            f"`detect`, {count} marked sheets",
-            milliseconds(partial(detect, sheets, folder / "draft.yaml")) / count,
-            sheets[0],
-        )
+    forms = {30: ballot(1, 30, (210, 297)), 300: ballot(6, 50, (297, 420))}
+    time_simulate(forms, folder)
+    time_detect(forms, files_of(folder / "30-200-office"), folder)
 
 
 if __name__ == "__main__":
-    cv2.setNumThreads(1)
     with TemporaryDirectory() as scratch:
         main(Path(scratch))

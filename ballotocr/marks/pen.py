@@ -20,7 +20,7 @@ _ALONG = np.linspace(0, 1, 12)
 def one_of(items: Sequence[Item], rng: np.random.Generator, chances: Iterable[float] | None = None) -> Item:
     """What `rng.choice` gives, which spends far longer on checking its arguments than on choosing."""
     if chances is None:
-        return items[rng.integers(len(items))]
+        return items[int(rng.integers(len(items)))]
     *edges, total = accumulate(chances)
     return items[bisect(edges, rng.random() * total)]
 

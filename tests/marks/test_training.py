@@ -1,17 +1,23 @@
+import os
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
 import pytest
 
+from ballotocr.errors import BallotError
 from ballotocr.marks.model import Model, load_model
+from ballotocr.marks.pen import one_of
+from ballotocr.marks.structure import describe
 from ballotocr.marks.tiles import NAMES
 from ballotocr.methods import CLASSIFIERS, METHODS
 from ballotocr.methods.perceptron import Perceptron, softmax
 from ballotocr.training.calibration import WEIGHTS, calibrate
-from ballotocr.training.corpus import MIX, corpus_of, draw
+from ballotocr.training.corpus import LOT, MIX, corpus_of, draw, draw_corpus
 from ballotocr.training.trainer import Recipe, draw_corpora, train, train_structure
 from ballotocr.training.trial import Trial
+from ballotocr.training.workers import workers
 from tests.marks.shapes import PLAIN
 
 
@@ -90,3 +96,26 @@ def test_perceptron_slopes_match_finite_differences():
         step, before = rng.normal(0, 1e-7, layer.shape), loss()
         layer += step
         assert loss() - before == pytest.approx((slope * step).sum(), rel=1e-3)
+
+
+def test_a_seed_draws_the_same_marks_on_any_pool_and_no_lot_repeats_another():
+    def drawn_on(pool):
+        return draw_corpus([], 2 * LOT + 1, np.random.default_rng(2), pool)
+
+    with workers() as processes, ThreadPoolExecutor(3) as threads:
+        first, second = drawn_on(processes), drawn_on(threads)
+    assert np.array_equal(first.tiles, second.tiles) and np.array_equal(first.shapes, second.shapes)
+    assert len(np.unique(first.tiles, axis=0)) == 2 * LOT + 1
+    assert np.allclose(first.measures, first.features(describe), atol=1e-4)
+
+
+def test_a_worker_that_dies_is_reported():
+    with pytest.raises(BallotError, match="was killed"), workers() as pool:
+        pool.submit(os._exit, 1).result()
+
+
+def test_one_of_chooses_as_numpy_does():
+    ours, numpys, chances = np.random.default_rng(0), np.random.default_rng(0), [0.5, 0.4, 0.1]
+    for _ in range(200):
+        assert one_of([4, 5, 6], ours, chances) == numpys.choice([4, 5, 6], p=chances)
+        assert one_of([4, 5, 6], ours) == numpys.choice([4, 5, 6])

@@ -29,6 +29,7 @@ class RuledForm:
     """`options` lists (name, cells) in reading order; `contests` counts them."""
 
     def __init__(self, kind, seed):
+        self.kind = kind
         self.rng = rng = np.random.default_rng(seed)
         self.size = (297, 210) if kind == "chinese" else [(210, 297), (215.9, 279.4)][rng.integers(2)]
         self.options, self.contests, self.reference_marks = [], 0, []
