@@ -14,7 +14,7 @@ from ballotocr.marks.model import Model, load_model
 from ballotocr.marks.tiles import tight
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Group
-from ballotocr.paper.detect.ink import Ink, window
+from ballotocr.paper.detect.ink import SPECK, Ink, window
 from ballotocr.paper.detect.lookalikes import lookalikes
 from ballotocr.paper.detect.sheet import pixels
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL
@@ -26,6 +26,8 @@ INSET = 0.7  # mm from the middle of an outline to clear paper
 LARGEST_SYMBOL = 4.5  # mm: a tick or cross that is printed at the head of a column
 MOST_STROKES = 3  # separate bits of ink in a mark; words have more
 DENSEST_MARK = 0.75  # share of a table's cell that a pen covers; a dark header covers more
+WORD_HEIGHTS = (1.6, 4.5)  # mm
+DENSE_WORD = 0.5  # share of its extent that a blurred word inks
 SURE = 0.9  # the model's chance of a shape
 THIN = 1  # mm across a printed dash
 SAME_PRINT = 0.5  # mm by which two prints of one symbol differ in size
@@ -150,14 +152,19 @@ def _runs_over(cell: Rect, ink: Ink) -> bool:
 def _shape_in(cell: Rect, ink: Ink) -> str | None:
     """The shape that a count would read in the cell, if it is sure of one."""
     area = window(cell, -INSET)
-    inside = ink.distinct[area]
-    if not inside.any() or cv2.connectedComponents(inside)[0] - 1 > MOST_STROKES:
+    if not ink.distinct[area].any():
         return None
-    mark = tight(inside * (255 - ink.flat[area]))
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(ink.distinct[area])
+    is_stroke = stats[:, 2:4].max(axis=1) >= pixels(SPECK)
+    is_stroke[0] = False  # the paper
+    if not 0 < is_stroke.sum() <= MOST_STROKES:
+        return None
+    mark = tight(is_stroke[pieces] * (255 - ink.flat[area]))
+    if pixels(WORD_HEIGHTS[0]) < min(mark.shape) < pixels(WORD_HEIGHTS[1]) and (mark > 0).mean() > DENSE_WORD:
+        return None  # the letters of a bold word have run together, as if into a dash
     (chances,), _ = _model().read([mark])
     shape = READINGS[chances.argmax()]
-    blurred_word = shape == "filled" and min(mark.shape) < pixels(LARGEST_SYMBOL)
-    return shape if shape != "other" and chances.max() > SURE and not blurred_word else None
+    return shape if shape != "other" and chances.max() > SURE else None
 
 
 @cache
