@@ -38,6 +38,16 @@ def test_a_table_with_every_cell_marked_is_not_lost_beside_an_empty_one(tmp_path
         survey_files([marked_file(tmp_path, form, form.cells[: len(form.cells) // 2], shape)])
 
 
+@pytest.mark.parametrize("kind", ["right", "chinese"])
+def test_a_tick_that_cuts_its_cell_in_two(tmp_path, kind):
+    form = RuledForm(kind, KINDS.index(kind) + 16)
+    cell = Rect(*form.cells[1])
+    x, bottom = cell.centre[0], cell.bottom - 0.2
+    paper = Paper(form.picture(), 200).drawn([[(x - 3.5, bottom - 3.5), (x, bottom), (x + 0.5, cell.y - 1)]])
+    with pytest.raises(BallotError, match="is a marked ballot"):
+        survey_files([save([scan(paper)], tmp_path / "sheet.jpg")])
+
+
 class PrintLikeMarks(RuledForm):
     def symbols_over_the_columns(self):
         rows = [["Name", "O", "X"], ["Ada Li", MARK, MARK], ["Otto Li", MARK, MARK]]

@@ -50,9 +50,8 @@ def survey_files(
     scans = (scan for path in paths for scan in scans_in(path))
     with ThreadPoolExecutor(THREADS) as pool:
         lots = iter(lambda: list(pool.map(partial(straighten, size=size), islice(scans, THREADS))), [])
-        surveys = list(
-            pool.map(lambda pile: survey(pile.blank().turned(turns), all_boxes), sort_into_piles(lots, pool))
-        )
+        piles = sort_into_piles(lots, pool)
+        surveys = list(pool.map(lambda pile: survey(pile.blank().turned(turns), all_boxes), piles))
     for found in surveys:
         if found.vote and not unmarked:
             x, y = found.vote.centre

@@ -47,7 +47,7 @@ def first_vote(groups: list[Group], tables: list[list[Box]], ink: Ink) -> Rect |
 
 
 def _in_mark_columns(table: list[Box], groups: list[Group], ink: Ink) -> Iterator[Rect]:
-    """Marks in a column that also has empty cells for marks, or in such a row where names run downwards."""
+    """Marked cells lost from a column of cells for marks, or from such a row where names run downwards."""
     for style, upright in ("rows", lambda rect: rect), ("columns", transposed):
         places = [upright(box.rect) for box in table]
         found = {upright(cell) for group in groups if group.style == style for cell in group.cells} & set(places)
@@ -55,24 +55,31 @@ def _in_mark_columns(table: list[Box], groups: list[Group], ink: Ink) -> Iterato
         sizes = _sizes(found)
         empty = {place for place in empty if any(alike(place, size) for size in sizes)}
         columns = {round(place.x): place for place in sorted(empty)}.values()
-        for place in sorted(set(places) - empty):
+        for place in sorted(set(places) - empty - found):
             column = next((cell for cell in columns if _in_column(place, cell)), None)
             if column is None:
                 continue
-            # A stroke from rule to rule cuts a cell in two.
-            whole = place if place.width > column.width - ALIGNED else place._replace(x=column.x, width=column.width)
+            whole = _rejoined(place, column, places)
             cell = upright(whole)
             content = ink.print_in(cell, INSET)
             heads = not any(other.y < place.y and _in_column(other, whole) for other in places)
             if content is None or (heads and max(content[2:]) < LARGEST_SYMBOL) or not _is_sparse(cell, ink):
                 continue
-            # A cell that was found in spite of its ink may lie under a stamp, which runs over the rules too.
-            if _shape_in(cell, ink) or (place not in found and _runs_over(cell, ink)):
+            if _shape_in(cell, ink) or _runs_over(cell, ink):
                 yield cell
 
 
+def _rejoined(place: Rect, like: Rect, places: list[Rect]) -> Rect:
+    """The whole cell, where a stroke from rule to rule has cut it in two. `like` is a whole one in its column."""
+    if place.width < like.width - ALIGNED:
+        return place._replace(x=like.x, width=like.width)
+    whole = place._replace(height=like.height)
+    rest = (other for other in places if other != place and holds(whole, other))
+    return whole if any(abs(other.bottom - whole.bottom) < ALIGNED for other in rest) else place
+
+
 def _like_empty_cells(table: list[Box], ink: Ink) -> Iterator[Rect]:
-    """Large marks in cells the size of an empty one, where too many are marked for the columns to show."""
+    """Large marks in cells the size of an empty one, whether or not their column was found."""
     empty = _sizes(box.rect for box in table if box.empty)
     for cell, content in _drawn_in(table):
         large = max(content[2:]) > LARGEST_SYMBOL
