@@ -55,11 +55,13 @@ def _in_mark_columns(table: list[Box], groups: list[Group], ink: Ink) -> Iterato
         sizes = _sizes(found)
         empty = {place for place in empty if any(alike(place, size) for size in sizes)}
         columns = {round(place.x): place for place in sorted(empty)}.values()
-        for place in sorted(set(places) - empty - found):
+        for place in sorted(set(places) - empty):
             column = next((cell for cell in columns if _in_column(place, cell)), None)
             if column is None:
                 continue
             whole = _rejoined(place, column, places)
+            if whole in found:
+                continue  # not lost, and its ink may be the specks on a recovered blank
             cell = upright(whole)
             content = ink.print_in(cell, INSET)
             heads = not any(other.y < place.y and _in_column(other, whole) for other in places)
