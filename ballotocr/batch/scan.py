@@ -1,7 +1,6 @@
 """One run of `scan`. Nothing heavy is imported or started until there is a new file."""
 
 import errno
-import os
 import shutil
 import uuid
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ from typing import NamedTuple, Protocol
 from ballotocr.batch.messages import Setup
 from ballotocr.batch.pipeline import Pipeline
 from ballotocr.batch.pool import Pool
+from ballotocr.cores import usable_cores
 from ballotocr.count.binding import open_for_scan
 from ballotocr.count.events import ModelUsed
 from ballotocr.count.results import Result
@@ -108,7 +108,7 @@ def _setup(options: Options, forms: Sequence[Form]) -> Setup:
 
 
 def _pool(setup: Setup, files: list[InputFile], options: Options) -> Pool:
-    jobs = options.jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    jobs = options.jobs or usable_cores()
     if not any(file.name.lower().endswith(PAGED_SUFFIXES) for file in files):
         jobs = min(jobs, len(files))
     if options.scheduler:

@@ -45,12 +45,16 @@ class Picture:
         shortfall = ENOUGH_SHARE * scale / placement.pixels_per_mm
         if shortfall > 1 and not self._is_largest:
             grey, rgb = self._decode(ceil(shortfall * max(grey.shape)))
+            require_workable(grey)
             placement = placement.then(resizing(self.overview.grey, grey))
         return View(at_scale(grey, placement.pixels_per_mm / scale), rgb, placement)
 
     def _decode(self, longest: int) -> tuple[np.ndarray, np.ndarray | None]:
         rgb = self._image.rgb(longest) if self._image.has_colour else None
         grey = self._image.grey(longest) if rgb is None else cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-        if not all(side in SIDES for side in grey.shape):
-            raise RefusalError(refusals.NOT_FOUND)
         return grey, rgb
+
+
+def require_workable(grey: np.ndarray) -> None:
+    if not all(side in SIDES for side in grey.shape):
+        raise RefusalError(refusals.NOT_FOUND)

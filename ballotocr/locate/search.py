@@ -9,7 +9,7 @@ from ballotocr.locate import refusals
 from ballotocr.locate.attempt import Attempt, attempt
 from ballotocr.locate.choice import choose, is_centred, is_witnessed, on_the_paper
 from ballotocr.locate.empty import BOLD_DARKNESS, PRINT_DARKNESS, TRACE_DARKNESS, deepened, is_plain
-from ballotocr.locate.picture import Picture
+from ballotocr.locate.picture import Picture, require_workable
 from ballotocr.locate.refusals import RefusalError
 from ballotocr.locate.second_sheet import shows_second_sheet
 from ballotocr.locate.side import Location, Side
@@ -29,6 +29,7 @@ class Rank(NamedTuple):
 
 def locate(picture: Picture, sides: Sequence[Side]) -> Location | None:
     """The one side and place that fit the image, or None for a blank back. Raises RefusalError otherwise."""
+    require_workable(picture.overview.grey)
     search, overview = Search(picture, sides), picture.overview
     if chosen := search.by(FIRST_WAYS):
         return chosen.location
