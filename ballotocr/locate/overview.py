@@ -1,4 +1,4 @@
-"""Reduced views of one image, each made when it is first needed."""
+"""Reduced views of one image, most of them made when first needed."""
 
 from functools import cached_property, lru_cache
 
@@ -19,14 +19,9 @@ LIGHTING_CELLS = 32  # light changes little over this share of the image
 class Overview:
     def __init__(self, grey: np.ndarray) -> None:
         self.grey = grey
-
-    @cached_property
-    def medium(self) -> np.ndarray:
-        return shrink(self.grey, LINE_SIDE)
-
-    @cached_property
-    def small(self) -> np.ndarray:
-        return shrink(self.medium, SMALL_SIDE)
+        # Every page needs these, and they cost a quarter as much while its pixels are still in the processor's cache.
+        self.medium = shrink(grey, LINE_SIDE)
+        self.small = shrink(self.medium, SMALL_SIDE)
 
     @cached_property
     def tiny(self) -> np.ndarray:
