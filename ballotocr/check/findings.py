@@ -11,7 +11,6 @@ from ballotocr.count.side import MARKS, Side
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Cell, Layout
 from ballotocr.locate.placement import project
-from ballotocr.locate.refusals import RefusalError
 from ballotocr.locate.side import Location
 from ballotocr.reader import Reader
 from ballotocr.reading import Empty, PageReading, SetAside
@@ -50,13 +49,9 @@ class Findings(NamedTuple):
 
 
 def examine(reader: Reader, image: PageImage) -> Findings | Empty | SetAside:
-    try:
-        location = reader.locate(image)
-    except RefusalError as refusal:
-        return SetAside(str(refusal))
-    if location is None:
-        return Empty()
-    reading = reader.read_at(location)
+    if not isinstance(location := reader.locate(image), Location):
+        return location
+    (reading,) = reader.read_at([location])
     side = Side(location.side.layout, reading.page)
     meaning = Interpreter("", side, reading, {})
     cells = [

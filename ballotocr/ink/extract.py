@@ -50,7 +50,6 @@ def cut_out(stencil: Stencil, finder: StreakFinder, rule_width: float) -> Cutout
 
 
 def extract(cutouts: Sequence[Cutout]) -> list[ZoneInk]:
-    """Each step is taken on all the cutouts before the next, so that its code stays in the processor's cache."""
     on_rules = [cutout.outlines.rules.ink(cutout.shade) for cutout in cutouts]
     blots = list(map(_blots, cutouts, on_rules))
     ownerships = list(map(Ownership, blots, [cutout.stencil.zone for cutout in cutouts]))

@@ -19,8 +19,6 @@ from ballotocr.locate.side import Location
 from ballotocr.marks.model import Model
 from ballotocr.reading import OutsideInk
 
-BYTES_A_ZONE_PIXEL = 6  # its darkness, and its share of the lists of ink where there is much print
-
 
 class Strays(Protocol):
     """The ink outside the cells. Its `unnamed` marks go to the model before it has `findings`."""
@@ -45,13 +43,6 @@ class Sheet(NamedTuple):
     finder: StreakFinder
     cutouts: list[Cutout]
 
-    @property
-    def size(self) -> int:
-        """About how many bytes it holds while it is read."""
-        grey, rgb, _ = self.location.view
-        zones = sum(cutout.shade.dark.size for cutout in self.cutouts)
-        return grey.size + (0 if rgb is None else 2 * rgb.size) + BYTES_A_ZONE_PIXEL * zones
-
 
 class InkReader:
     """Keeps what it prepares for each side."""
@@ -61,20 +52,21 @@ class InkReader:
         self._stencils, self._against_blank = cache(stencils_of), cache(AgainstBlank)
         self._glance = cache(lambda side: Glance(side.lanes))
 
-    def cut_up(self, location: Location) -> Sheet:
+    def read(self, locations: Sequence[Location]) -> list[PageInk]:
+        sheets = list(map(self._cut_up, locations))
+        zones = iter(extract([cutout for sheet in sheets for cutout in sheet.cutouts]))
+        inks = [list(islice(zones, len(sheet.cutouts))) for sheet in sheets]
+        candidates, strays = candidates_of(inks), list(map(self._strays, sheets, inks))
+        name_shapes([one.unnamed + other.unnamed for one, other in zip(candidates, strays, strict=True)], self._model)
+        return list(map(self._judged, sheets, candidates, strays))
+
+    def _cut_up(self, location: Location) -> Sheet:
         side, (grey, rgb, placement), fit = location.side, location.view, location.fit
         seals = find_seals(rgb, grey, placement.pixels_per_mm) if rgb is not None else None
         finder = StreakFinder(seals.washed if seals else grey, placement, fit.offsets, side.page.size)
         wide = not side.blank and self._glance(side).sees_ink(finder.grey, placement)
         cutouts = [cut_out(stencil, finder, fit.rule_width) for stencil in self._stencils(side, wide)]
         return Sheet(location, seals, finder, cutouts)
-
-    def read(self, sheets: Sequence[Sheet]) -> list[PageInk]:
-        zones = iter(extract([cutout for sheet in sheets for cutout in sheet.cutouts]))
-        inks = [list(islice(zones, len(sheet.cutouts))) for sheet in sheets]
-        candidates, strays = candidates_of(inks), list(map(self._strays, sheets, inks))
-        name_shapes([one.unnamed + other.unnamed for one, other in zip(candidates, strays, strict=True)], self._model)
-        return list(map(self._judged, sheets, candidates, strays))
 
     def _strays(self, sheet: Sheet, inks: list[ZoneInk]) -> Strays:
         location, seals, finder, _ = sheet

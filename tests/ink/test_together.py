@@ -30,7 +30,7 @@ def mixed_files(ballot, draw):
     return [encode([page], "png") for page in pages]
 
 
-@pytest.mark.parametrize("room", [reader.BYTES_TOGETHER, 3_000_000], ids=["all at once", "a few at a time"])
+@pytest.mark.parametrize("room", [reader.BYTES_TOGETHER, 12_000_000], ids=["all at once", "a few at a time"])
 def test_each_sheet_reads_to_the_last_bit_as_it_does_alone(ballot, draw, monkeypatch, room):
     monkeypatch.setattr(reader, "BYTES_TOGETHER", room)
     files = mixed_files(ballot, draw)
@@ -41,7 +41,6 @@ def test_each_sheet_reads_to_the_last_bit_as_it_does_alone(ballot, draw, monkeyp
 
 
 def test_only_as_many_sheets_wait_as_there_is_room_for(ballot, draw, monkeypatch):
-    monkeypatch.setattr(reader, "SAMPLES_TOGETHER", 1)
     monkeypatch.setattr(reader, "BYTES_TOGETHER", 1)
     files = iter(mixed_files(ballot, draw))
     next(ballot.reader.read_all(map(open_image, files)))
