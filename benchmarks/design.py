@@ -57,12 +57,12 @@ def write_largest_layout(path: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    imports = least(partial(cost_of, sys.executable, "-c", "import numpy, scipy.ndimage, cv2"), REPEATS).cpu
+    imports = least(cost_of(sys.executable, "-c", "import numpy, scipy.ndimage, cv2") for _ in range(REPEATS)).cpu
     election, layouts = folder / "election.yaml", {}
     print_heading("Election", "Baseline", "Pages")
     for name, sizes in ELECTIONS.items():
         write_election(election, *sizes)
-        cost = least(partial(cost_of, PROGRAM, "design", election, "--out", folder / name), REPEATS)
+        cost = least(cost_of(PROGRAM, "design", election, "--out", folder / name) for _ in range(REPEATS))
         layouts[name] = folder / name / "ballot.yaml"
         print_row(name, cost, imports, str(len(load_form(layouts[name]).layout.pages)))
 

@@ -14,7 +14,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,23 +86,24 @@ class Run:
         os.sync()  # or writing it out is timed too
         return deck
 
-    def per_sheet(self, deck: Path, repeats: int) -> PerSheet:
+    def per_sheet(self, deck: Path) -> PerSheet:
         """One worker, less a scan of one sheet; CPU or wall time, whichever is larger."""
         files = files_of(deck)
-        pages, decode = pages_in(files), decode_seconds(files)
-        whole = least(lambda: scan_cost(deck, deck / "images", 1), repeats)
+        # In turns, since a shared machine's speed changes from minute to minute.
+        turns = [(decode_seconds(files), scan_cost(deck, deck / "images", 1)) for _ in range(self.repeats)]
+        pages, decode, whole = pages_in(files), min(decode for decode, _ in turns), least(cost for _, cost in turns)
         start_up = start_up_cost(deck, 1, self.repeats)
         seconds = max(whole.cpu - start_up.cpu, 0 if self.cpu_only else whole.wall - start_up.wall)
         return PerSheet(pages, decode, decode_seconds(files, warm=True), seconds / (pages - 1), whole, start_up)
 
     @cached_property
     def office(self) -> PerSheet:
-        return self.per_sheet(self.deck(OFFICE), 1)
+        return self.per_sheet(self.deck(OFFICE))
 
     @cached_property
     def two_workers(self) -> Cost:
         deck = self.deck(OFFICE)
-        return scan_cost(deck, deck / "images", 2)
+        return least(scan_cost(deck, deck / "images", 2) for _ in range(self.repeats))
 
     def sheet(self) -> None:
         print_table(SHEET_COLUMNS, [self.office.row("grey JPEG, 200 dpi", 1.0)])
@@ -125,13 +126,13 @@ class Run:
 
     def formats(self) -> None:
         def row(name: str, recipe: Recipe) -> list[str]:
-            costs = self.per_sheet(self.deck(recipe), self.repeats)
+            costs = self.per_sheet(self.deck(recipe))
             return costs.row(name, max(1.5, 1 + self.office.scan / costs.decode))
 
         print_table(SHEET_COLUMNS, (row(*each) for each in FORMATS.items()))
 
     def hard(self) -> None:
-        rows = (self.per_sheet(self.deck(recipe), self.repeats).row(name, 3.0) for name, recipe in HARD.items())
+        rows = (self.per_sheet(self.deck(recipe)).row(name, 3.0) for name, recipe in HARD.items())
         print_table(SHEET_COLUMNS, rows)
 
     def long(self) -> None:
@@ -154,7 +155,7 @@ class Run:
                 "`ballotocr --help`": (PROGRAM, "--help"),
                 f"`scan` with {OFFICE.ballots:,} sheets, none new": scan,
             }
-            costs = [least(partial(cost_of, *command), 7) for command in commands.values()]
+            costs = [least(cost_of(*command) for _ in range(7)) for command in commands.values()]
         times = [cost.cpu if self.cpu_only else cost.wall for cost in costs]
         rows = (
             [name, f"{1000 * each:.0f}", f"{each / times[0]:.2f}"] for name, each in zip(commands, times, strict=True)
@@ -162,17 +163,10 @@ class Run:
         print_table(["Command", "ms", "Ratio"], rows)
 
     def peer(self, copy: Path, settings: Path) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            inputs, outputs = Path(scratch, "in"), Path(scratch, "out")
-            (inputs / "sheets").mkdir(parents=True)
-            for file in settings.iterdir():
-                shutil.copyfile(file, inputs / file.name)
-            for file in files_of(self.deck(OFFICE)):
-                (inputs / "sheets" / file.name).symlink_to(file)
-            python = own if (own := copy / ".venv/bin/python").exists() else sys.executable
-            theirs = cost_of(python, "-c", WITHOUT_A_SCREEN, "-i", inputs, "-o", outputs, folder=copy)
-            read = sum(len(file.read_text().splitlines()) - 1 for file in outputs.rglob("Results*.csv"))
-        costs = {"OMRChecker": theirs._replace(read=read), "ballotocr, two workers": self.two_workers}
+        deck = self.deck(OFFICE)
+        turns = [(peer_cost(deck, copy, settings), scan_cost(deck, deck / "images", 2)) for _ in range(self.repeats)]
+        theirs, ours = map(least, zip(*turns, strict=True))
+        costs = {"OMRChecker": theirs, "ballotocr, two workers": ours}
         print_table(
             ["Program", "Read", "Wall, s", "CPU, s", "Times as fast (goal 7)"],
             (
@@ -180,6 +174,19 @@ class Run:
                 for name, cost in costs.items()
             ),
         )
+
+
+def peer_cost(deck: Path, copy: Path, settings: Path) -> Cost:
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs, outputs = Path(scratch, "in"), Path(scratch, "out")
+        (inputs / "sheets").mkdir(parents=True)
+        for file in settings.iterdir():
+            shutil.copyfile(file, inputs / file.name)
+        for file in files_of(deck):
+            (inputs / "sheets" / file.name).symlink_to(file)
+        python = own if (own := copy / ".venv/bin/python").exists() else sys.executable
+        cost = cost_of(python, "-c", WITHOUT_A_SCREEN, "-i", inputs, "-o", outputs, folder=copy)
+        return cost._replace(read=sum(len(file.read_text().splitlines()) - 1 for file in outputs.rglob("Results*.csv")))
 
 
 def long_file(deck: Path, pages: int, suffix: str) -> Path:
@@ -237,7 +244,7 @@ def main(
         if name in (sections or SECTIONS):
             section(run)
     if decks:
-        print_table(SHEET_COLUMNS, (run.per_sheet(deck, repeats).row(deck.name, None) for deck in decks))
+        print_table(SHEET_COLUMNS, (run.per_sheet(deck).row(deck.name, None) for deck in decks))
     if omrchecker:
         run.peer(*omrchecker)
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -42,8 +42,8 @@ def cost_of(*command: object, folder: Path | None = None) -> Cost:
     return Cost(cpu, wall, megabytes)
 
 
-def least(measure: Callable[[], Cost], repeats: int) -> Cost:
-    return Cost(*map(min, zip(*(measure() for _ in range(repeats)), strict=True)))
+def least(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(min, zip(*costs, strict=True)))
 
 
 def scan_cost(deck: Path, images: Path, jobs: int) -> Cost:
@@ -59,7 +59,7 @@ def start_up_cost(deck: Path, jobs: int, repeats: int) -> Cost:
     first = files_of(deck)[0]
     with tempfile.TemporaryDirectory() as folder, closing(open_document(first)) as document:
         Path(folder, first.name).write_bytes(document.extract(1) or first.read_bytes())
-        return least(lambda: scan_cost(deck, Path(folder), jobs), repeats)
+        return least(scan_cost(deck, Path(folder), jobs) for _ in range(repeats))
 
 
 def files_of(deck: Path) -> list[Path]:
