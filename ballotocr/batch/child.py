@@ -30,7 +30,9 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     from ballotocr.batch.tasks import Tasks  # after the redirection, and so that a failed import is reported
 
     tasks = Tasks(pickle.load(requests))
-    gc.freeze()  # all that is loaded by now stays, so the collector need not go through it again
+    # Cycles are sought once a request, when little is alive, and not among all that has been loaded.
+    gc.freeze()
+    gc.disable()
     _reply(replies, [])
     while True:
         task, items, seconds = pickle.load(requests)
@@ -39,6 +41,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
         answers = tasks.run(task, items)
         faulthandler.cancel_dump_traceback_later()
         _reply(replies, answers)
+        gc.collect()
 
 
 def _reply(replies: BinaryIO, answer: object) -> None:

@@ -34,6 +34,16 @@ class Blots:
         xs, ys, values, labels = map(np.concatenate, zip(*pixels, strict=True))
         return cls(xs, ys, values, labels, firsts[-1])
 
+    @classmethod
+    def measured(cls, parts: Sequence["Blots"]) -> "Blots":
+        """Joins them, and gives each its measures from the whole: those cost less in one call than in many."""
+        whole, first = cls.joined(parts), 0
+        for part in parts:
+            own = slice(first, first := first + part.count)
+            part.areas, part.peaks, part.masses = whole.areas[own], whole.peaks[own], whole.masses[own]
+            part.boxes, part.extents = whole.boxes[:, own], whole.extents[own]
+        return whole
+
     def regrouped(self, labels: np.ndarray, count: int) -> "Blots":
         """The same pixels with new labels; those labelled below zero are dropped."""
         kept = np.flatnonzero(labels >= 0)
@@ -51,6 +61,10 @@ class Blots:
     @cached_property
     def areas(self) -> np.ndarray:
         return self.total()
+
+    @cached_property
+    def masses(self) -> np.ndarray:
+        return self.total(self.values)
 
     @cached_property
     def peaks(self) -> np.ndarray:

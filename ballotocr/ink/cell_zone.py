@@ -38,7 +38,7 @@ class CellZone(Zone):
         self.narrowest_row = float(self.sizes.min())
         self.fillable = ["filled" in cell.contest.meanings for cell in self.cells]
         self.gates = Gates([cell.rect for cell in self.cells], self)
-        self.cell_at = np.full(self.shape, len(indices), np.int16)  # one past the last cell means none
+        self.cell_at = np.full(self.shape, -1, np.int16)
         self.depth = np.zeros(self.shape, np.float32)  # 0 on a cell's outline, 1 along its middle
         self._to_outline = np.full(self.shape, np.inf, np.float32)  # mm
         self._outlines: dict[int, Outlines] = {}

@@ -9,7 +9,7 @@ import numpy as np
 from ballotocr.ink.blots import Blots
 from ballotocr.ink.cell_zone import CellZone, Outlines
 from ballotocr.ink.gather import CellInk, gather
-from ballotocr.ink.ownership import Ownership
+from ballotocr.ink.ownership import Ownership, ownerships_of
 from ballotocr.ink.separate import Pixels, lift, straight_print
 from ballotocr.ink.stencil import Stencil
 from ballotocr.ink.streak_shade import darkness_of
@@ -52,7 +52,7 @@ def cut_out(stencil: Stencil, finder: StreakFinder, rule_width: float) -> Cutout
 def extract(cutouts: Sequence[Cutout]) -> list[ZoneInk]:
     on_rules = [cutout.outlines.rules.ink(cutout.shade) for cutout in cutouts]
     blots = list(map(_blots, cutouts, on_rules))
-    ownerships = list(map(Ownership, blots, [cutout.stencil.zone for cutout in cutouts]))
+    ownerships = ownerships_of(blots, [cutout.stencil.zone for cutout in cutouts])
     streaks = list(map(_streaks, cutouts, ownerships))
     return list(map(_zone_ink, cutouts, on_rules, ownerships, streaks))
 
@@ -80,7 +80,7 @@ def _streaks(cutout: Cutout, ownership: Ownership) -> np.ndarray | None:
 def _zone_ink(cutout: Cutout, on_rules: Pixels, ownership: Ownership, streaks: np.ndarray | None) -> ZoneInk:
     zone = ownership.zone
     if streaks is not None:
-        ownership = Ownership(_blots(cutout, on_rules, streaks), zone)
+        (ownership,) = ownerships_of([_blots(cutout, on_rules, streaks)], [zone])
     cells = gather(ownership)
     obscured = [] if streaks is None else obscured_by(streaks, cells.blots, zone)
     return ZoneInk(zone, cutout.shade.dark, ownership, cells, obscured, streaks)

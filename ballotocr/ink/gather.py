@@ -30,7 +30,7 @@ class CellInk(NamedTuple):
 def gather(ownership: Ownership) -> CellInk:
     blots, scale = ownership.blots, ownership.zone.scale
     owned = np.flatnonzero(ownership.owners >= 0)
-    owned = owned[np.argsort(-blots.total(blots.values)[owned], kind="stable")]
+    owned = owned[np.argsort(-blots.masses[owned], kind="stable")]
     by_cell: dict[int, list[int]] = defaultdict(list)
     for blot, cell in zip(owned.tolist(), ownership.owners[owned].tolist(), strict=True):
         by_cell[cell].append(blot)

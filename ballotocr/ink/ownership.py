@@ -1,5 +1,7 @@
 """Which cell each blot belongs to. A mark that crosses a rule stays whole and has one owner."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -22,46 +24,67 @@ class Intrusion(NamedTuple):
     share: float  # of the blot's pixels
 
 
-class Ownership:
+class Ownership(NamedTuple):
     """By blot: `cells` holds most of it, `depths` is how far it gets in there, and `owners` has it. -1 is no cell."""
 
-    def __init__(self, blots: Blots, zone: CellZone) -> None:
-        self.blots, self.zone = blots, zone
-        blot, cell, sizes, depths = _pieces(blots, zone)
-        self.cells, self.depths = np.full(blots.count, -1), np.zeros(blots.count)
-        self.cells[blot], self.depths[blot] = cell, depths
-        inside = np.bincount(blot, sizes, blots.count) / np.maximum(blots.areas, 1)
-        needed = np.where(inside > WHOLLY, RULE_DEPTH, np.where(inside >= LARGELY, INSIDE_DEPTH, MIDDLE_DEPTH))
-        self.owners = np.where(self.depths >= needed, self.cells, -1)
-
-        pieces, largest = np.arange(len(cell)), np.full(len(zone.cells), -1)
-        largest[cell] = pieces
-        deep = depths >= np.where(largest[cell] == pieces, INSIDE_DEPTH, MIDDLE_DEPTH)
-        self.intrusions = [
-            Intrusion(int(blot[piece]), int(cell[piece]), float(sizes[piece] / blots.areas[blot[piece]]))
-            for piece in np.flatnonzero(deep & (self.owners[blot] != cell))
-        ]
+    blots: Blots
+    zone: CellZone
+    cells: np.ndarray
+    depths: np.ndarray
+    owners: np.ndarray
+    intrusions: list[Intrusion]
 
 
-def _pieces(blots: Blots, zone: CellZone) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def ownerships_of(parts: Sequence[Blots], zones: Sequence[CellZone]) -> list[Ownership]:
+    """For the blots of several zones at once."""
+    if not parts:
+        return []
+    blots = Blots.measured(parts)
+    blot, cell, sizes, reaches = _pieces(blots, *map(np.concatenate, zip(*map(_under, parts, zones), strict=True)))
+    cells, depths = np.full(blots.count, -1), np.zeros(blots.count)
+    cells[blot], depths[blot] = cell, reaches
+    inside = np.bincount(blot, sizes, blots.count) / np.maximum(blots.areas, 1)
+    needed = np.where(inside > WHOLLY, RULE_DEPTH, np.where(inside >= LARGELY, INSIDE_DEPTH, MIDDLE_DEPTH))
+    owners = np.where(depths >= needed, cells, -1)
+
+    firsts = list(accumulate((part.count for part in parts), initial=0))
+    ownerships = [
+        Ownership(part, zone, cells[start:end], depths[start:end], owners[start:end], [])
+        for part, zone, (start, end) in zip(parts, zones, pairwise(firsts), strict=True)
+    ]
+    pieces, part = np.arange(len(cell)), np.searchsorted(firsts, blot, "right") - 1
+    largest = np.full((len(parts), cell.max(initial=0) + 1), -1)
+    largest[part, cell] = pieces
+    deep = reaches >= np.where(largest[part, cell] == pieces, INSIDE_DEPTH, MIDDLE_DEPTH)
+    for piece in np.flatnonzero(deep & (owners[blot] != cell)):
+        label, share = blot[piece] - firsts[part[piece]], sizes[piece] / blots.areas[blot[piece]]
+        ownerships[part[piece]].intrusions.append(Intrusion(int(label), int(cell[piece]), float(share)))
+    return ownerships
+
+
+def _under(blots: Blots, zone: CellZone) -> tuple[np.ndarray, np.ndarray]:
+    """The cell and the depth at each pixel."""
+    places = blots.ys * zone.shape[1] + blots.xs
+    return zone.cell_at.take(places), zone.depth.take(places)
+
+
+def _pieces(blots: Blots, cells: np.ndarray, depths: np.ndarray) -> tuple[np.ndarray, ...]:
     """The blot, cell, size and depth of each part of a blot that lies in one cell.
 
     The smallest come first, so that the largest wins an assignment by blot or by cell.
     """
-    places = blots.ys * zone.shape[1] + blots.xs
-    cells = zone.cell_at.take(places)
-    inside = np.flatnonzero(cells < len(zone.cells))
+    inside = np.flatnonzero(cells >= 0)
     labels, cells = blots.labels.take(inside), cells.take(inside).astype(np.intp)
     # Each blot gets a number for every cell from its first to its last, which keeps the numbers few on a large table.
-    first, last = np.full(blots.count, len(zone.cells)), np.full(blots.count, -1)
+    first, last = np.full(blots.count, cells.max(initial=0)), np.full(blots.count, -1)
     np.minimum.at(first, labels, cells)
     np.maximum.at(last, labels, cells)
     spans = np.maximum(last + 1 - first, 0)
     offsets = spans.cumsum() - spans - first
     numbers = offsets.take(labels) + cells
     sizes = np.bincount(numbers)
-    depths = np.zeros(len(sizes), np.float32)
-    np.maximum.at(depths, numbers, zone.depth.take(places.take(inside)))
+    deepest = np.zeros(len(sizes), np.float32)
+    np.maximum.at(deepest, numbers, depths.take(inside))
     pieces = sizes.argsort(kind="stable")[len(sizes) - np.count_nonzero(sizes) :]
     blot = np.arange(blots.count).repeat(spans)[pieces]
-    return blot, pieces - offsets[blot], sizes[pieces], depths[pieces]
+    return blot, pieces - offsets[blot], sizes[pieces], deepest[pieces]
