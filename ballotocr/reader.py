@@ -16,7 +16,8 @@ from ballotocr.marks.model import Model
 from ballotocr.reading import Empty, Outcome, PageReading, SetAside
 
 BYTES_TOGETHER = 62_000_000  # that the sheets of one lot may hold: 16 grey A4 scans, or 3 in colour at 300 dpi
-BYTES_A_PAGE_PIXEL = 4  # that reading takes, at the scale of the cells, on a page that is nearly all cells
+# Reading takes about this much, at the most, for each pixel of a page at the scale of its cells, or for each cell.
+BYTES_A_PIXEL, BYTES_A_CELL = 4, 100_000
 
 
 class Reader:
@@ -24,7 +25,10 @@ class Reader:
         self._threshold, self._ink = model.threshold, InkReader(model)
         self._sides = [Side(form, number) for form in forms for number in range(1, len(form.layout.pages) + 1)]
         self._longest = max(side.scale * max(side.page.size) for side in self._sides)
-        self._page_bytes = BYTES_A_PAGE_PIXEL * max(side.scale**2 * prod(side.page.size) for side in self._sides)
+        self._page_bytes = max(
+            max(BYTES_A_PIXEL * side.scale**2 * prod(side.page.size), BYTES_A_CELL * len(side.cells))
+            for side in self._sides
+        )
 
     def read(self, image: PageImage) -> Outcome:
         return self._read_lot([image])[0]
