@@ -6,7 +6,7 @@ import time
 import cv2
 import pypdfium2
 
-ENOUGH_SECONDS = 1.0  # for a steady mean
+ENOUGH_SECONDS = 0.4  # for a steady mean
 
 
 def decode(file: str) -> int:

@@ -87,14 +87,18 @@ class Run:
         return deck
 
     def per_sheet(self, deck: Path) -> PerSheet:
+        """The turn with the median ratio. A shared machine's speed changes from second to second."""
+        turns = sorted((self._turn(deck) for _ in range(self.repeats)), key=lambda turn: turn.scan / turn.decode)
+        return turns[len(turns) // 2]
+
+    def _turn(self, deck: Path) -> PerSheet:
         """One worker, less a scan of one sheet; CPU or wall time, whichever is larger."""
         files = files_of(deck)
-        # In turns, since a shared machine's speed changes from minute to minute.
-        turns = [(decode_seconds(files), scan_cost(deck, deck / "images", 1)) for _ in range(self.repeats)]
-        pages, decode, whole = pages_in(files), min(decode for decode, _ in turns), least(cost for _, cost in turns)
-        start_up = start_up_cost(deck, 1, self.repeats)
+        pages, before = pages_in(files), decode_seconds(files)
+        start_up, whole = start_up_cost(deck, 1, 1), scan_cost(deck, deck / "images", 1)
+        decode, warm = (before + decode_seconds(files)) / 2, decode_seconds(files, warm=True)
         seconds = max(whole.cpu - start_up.cpu, 0 if self.cpu_only else whole.wall - start_up.wall)
-        return PerSheet(pages, decode, decode_seconds(files, warm=True), seconds / (pages - 1), whole, start_up)
+        return PerSheet(pages, decode, warm, seconds / (pages - 1), whole, start_up)
 
     @cached_property
     def office(self) -> PerSheet:
@@ -103,7 +107,8 @@ class Run:
     @cached_property
     def two_workers(self) -> Cost:
         deck = self.deck(OFFICE)
-        return least(scan_cost(deck, deck / "images", 2) for _ in range(self.repeats))
+        costs = sorted((scan_cost(deck, deck / "images", 2) for _ in range(self.repeats)), key=lambda cost: cost.wall)
+        return costs[len(costs) // 2]
 
     def sheet(self) -> None:
         print_table(SHEET_COLUMNS, [self.office.row("grey JPEG, 200 dpi", 1.0)])
@@ -228,7 +233,7 @@ SECTIONS = {each.__name__: each for each in (Run.sheet, Run.cores, Run.formats, 
     metavar="COPY SETTINGS",
     help="Your copy of OMRChecker, run with its .venv if it has one, and a folder with its template for this form.",
 )
-@click.option("--repeats", default=2, show_default=True, type=click.IntRange(1), help="The least of these is taken.")
+@click.option("--repeats", default=3, show_default=True, type=click.IntRange(1), help="Turns of each measurement.")
 @click.option("--cpu-only", is_flag=True, help="For a busy machine, where wall time means nothing.")
 def main(
     cache: Path,
