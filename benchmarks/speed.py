@@ -104,18 +104,14 @@ class Run:
     def office(self) -> PerSheet:
         return self.per_sheet(self.deck(OFFICE))
 
-    @cached_property
-    def two_workers(self) -> Cost:
-        deck = self.deck(OFFICE)
-        costs = sorted((scan_cost(deck, deck / "images", 2) for _ in range(self.repeats)), key=lambda cost: cost.wall)
-        return costs[len(costs) // 2]
-
     def sheet(self) -> None:
         print_table(SHEET_COLUMNS, [self.office.row("grey JPEG, 200 dpi", 1.0)])
 
     def cores(self) -> None:
-        one, two = self.office.whole, self.two_workers
-        start_up = start_up_cost(self.deck(OFFICE), 2, self.repeats)
+        deck = self.deck(OFFICE)
+        turns = [[scan_cost(deck, deck / "images", jobs) for jobs in (1, 2)] for _ in range(self.repeats)]
+        one, two = sorted(turns, key=lambda turn: turn[0].wall / turn[1].wall)[len(turns) // 2]
+        start_up = start_up_cost(deck, 2, self.repeats)
         net = (one.wall - self.office.start_up.wall) / (two.wall - start_up.wall)
         speed_ups = f"{one.wall / two.wall:.2f}", f"{net:.2f}", f"1.85, {'met' if net >= 1.85 else 'missed'}"
         print_table(
