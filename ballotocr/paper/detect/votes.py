@@ -10,6 +10,7 @@ from itertools import chain, combinations
 import cv2
 
 from ballotocr.layout.model import Rect
+from ballotocr.layout.rects import grown
 from ballotocr.marks.model import Model, load_model
 from ballotocr.marks.tiles import tight
 from ballotocr.paper.detect.figures import Box
@@ -119,7 +120,7 @@ def _marked_targets(groups: list[Group], ink: Ink) -> Iterator[Rect]:
             steps = [(abs(place.x - target.x), place.y - target.y) for target in targets if alike(target, place)]
             in_column = any(x < ALIGNED + DRIFT * abs(y) and -y < place.height + FURTHEST_TARGET for x, y in steps)
             beside = sum(abs(y) < ALIGNED and x < place.width + FURTHEST_TARGET for x, y in steps)
-            core = _shrunk(place, 0.15 * min(place[2:])) if oval else place
+            core = grown(place, -0.15 * min(place[2:])) if oval else place
             if in_column or beside > 1:
                 marked = bool(ink.distinct[window(core, -INSET)].any())
             else:  # a box beside a single target may hold the option's number
@@ -136,10 +137,6 @@ def _sizes(cells: Iterable[Rect]) -> set[Rect]:
 def _in_column(place: Rect, cell: Rect) -> bool:
     slack = ALIGNED + DRIFT * abs(place.y - cell.y)
     return place.x > cell.x - slack and place.right < cell.right + slack
-
-
-def _shrunk(rect: Rect, by: float) -> Rect:
-    return Rect(rect.x + by, rect.y + by, rect.width - 2 * by, rect.height - 2 * by)
 
 
 def _is_sparse(cell: Rect, ink: Ink) -> bool:
