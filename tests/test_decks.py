@@ -13,30 +13,21 @@ POOLS = {
     "hard": (["council-rough", "boxes-rough", "boxes-photo", "congress-photo"], 1 / 2_000, 0.06, 0.05, 0.02),
     "real": (["real-grid-scans", "real-grid-photos", "real-grid-retakes", "real-ovals"], 0, 0.05, 0, 0),
 }
-DOUBTFUL = Path(__file__).with_name("doubtful_labels.txt").read_text("utf-8").splitlines()
-
-
-def is_excused(deck, fault):
-    """The one allowance: a listed cell, labelled `tick`, may be counted as the backslash that it holds."""
-    place, _, error = fault.rpartition(": ")
-    file, image, _contest, *cell = place.split(" / ")
-    return error == "tick counted as backslash" and f"{deck}: {' / '.join([file, image, *cell])}" in DOUBTFUL
 
 
 @pytest.mark.parametrize("pool", POOLS)
-def test_a_pool_of_decks_but_for_the_doubtful_labels(shared, pool):
+def test_a_pool_of_decks(shared, pool):
     decks, wrong, review, odd_counted, unread = POOLS[pool]
     scorer = runpy.run_path(str(shared / "score.py"))
     total, faults = Counter(), []
     for deck in decks:
         counts, lines = scorer["score"](shared / "data" / "decks" / deck, Path(sys.executable).with_name("ballotocr"))
         total.update(counts)
-        total["excused"] += sum(is_excused(deck, line) for line in lines)
-        faults += [f"{deck}: {line}" for line in lines if not is_excused(deck, line)]
-    evidence = "\n".join([f"{scorer['summary'](total)}; {total['excused']} of the wrong are excused", *faults])
+        faults += [f"{deck}: {line}" for line in lines]
+    evidence = "\n".join([scorer["summary"](total), *faults])
     print(evidence)
     assert total["marks"] > 100 and not total["mistallied"], evidence
-    assert total["wrong"] - total["excused"] <= wrong * total["marks"], evidence
+    assert total["wrong"] <= wrong * total["marks"], evidence
     assert total["review"] <= review * total["marks"], evidence
     assert total["odd counted"] <= odd_counted * total["odd"], evidence
     assert total["unread"] <= unread * total["images"], evidence
