@@ -12,6 +12,10 @@ def _packaged(package: str, file: str) -> Path:
 
 
 LATIN = _packaged("justmytype_western_core", "notosans/NotoSans[wdth,wght].ttf")
+SERIFS = (
+    _packaged("justmytype_western_core", "notoserif/NotoSerif[wdth,wght].ttf"),
+    _packaged("justmytype_western_core", "sourceserif4/SourceSerif4[opsz,wght].ttf"),
+)
 SYMBOLS = _packaged("justmytype_western_core", "notosanssymbols2/NotoSansSymbols2-Regular.ttf")
 SIMPLIFIED = _packaged("justmytype_intl_cjk", "notosanssc/NotoSansSC[wght].ttf")
 TRADITIONAL = _packaged("justmytype_intl_cjk", "notosanstc/NotoSansTC[wght].ttf")

@@ -8,6 +8,7 @@ from ballotocr.paper.simulate.conditions import PRESETS, Conditions
 from ballotocr.paper.simulate.damage import Corner, Damage, Line
 from ballotocr.paper.simulate.deck import write_deck
 from ballotocr.paper.simulate.files import encode, save
+from ballotocr.paper.simulate.office import office_form
 from ballotocr.paper.simulate.paper import Paper
 from ballotocr.paper.simulate.pens import PENS, Pen
 from ballotocr.paper.simulate.printer import print_page
@@ -26,6 +27,7 @@ __all__ = [
     "Pen",
     "Voter",
     "encode",
+    "office_form",
     "print_page",
     "save",
     "scan",

@@ -32,9 +32,11 @@ class Damage:
     # The printer and the paper
     scale: float = 1  # of the print, about the middle of the paper
     toner: float = 1  # share left in the faintest patches
+    spread: float = 0  # from -1 to 1: the print comes out thinner or bolder than designed
     tint: Colour = (255, 255, 255)
     show_through: float = 0  # darkness of the back's print, 0 to 1
     folds: tuple[Line, ...] = ()
+    creases: int = 0  # short pale lines at any angle, where the sheet was crumpled
     corner: Corner | None = None
     photocopies: int = 0  # generations
 
@@ -55,7 +57,12 @@ class Damage:
     backing: int = 235  # grey level
     desk: bool = False  # a mottled backing
     shadow: float = 0  # share of the light lost in the darkest part
+    hard_shadow: float = 0  # share of the light lost beyond a sharp edge
     streaks: tuple[Line, ...] = ()  # each runs the whole way along the nearer axis of the image
     dust: int = 0  # specks
     blur: float = 0.06  # mm, standard deviation
     noise: float = 2  # grey levels, standard deviation
+    sharpening: float = 0  # the share of its fine detail that the device adds to the image
+    contrast: float = 1  # below 1 everything is pale; above 1 dark greys turn black
+    brightness: float = 1  # above about 1.05 the paper, and the palest ink, turn pure white
+    threshold: float = 0.7  # share of the paper's brightness below which a 1-bit pixel turns black

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ballotocr.layout.model import Rect
 from ballotocr.marks import synthetic
+from ballotocr.paper.simulate.fills import Fill, hatched
 from ballotocr.paper.simulate.pens import PENS, Colour, Ink, Pen, trace, transfer
 from ballotocr.paper.simulate.texture import Seed
 
@@ -37,6 +38,11 @@ class Paper:
         height, width = self.printed.shape
         return width / self.per_mm, height / self.per_mm
 
+    def at(self, dpi: float) -> Self:
+        """The print alone, at a lower resolution."""
+        size = [round(side * dpi / MM_PER_INCH) for side in self.size]
+        return type(self)(cv2.resize(self.printed, size, interpolation=cv2.INTER_AREA), dpi)
+
     def drawn(self, strokes: Sequence[ArrayLike], pen: Pen = PENS["black"], seed: Seed = 0) -> Self:
         """With polylines of (x, y) points drawn on it."""
         lines = [np.asarray(stroke, float) for stroke in strokes]
@@ -57,15 +63,20 @@ class Paper:
             return self._with(transfer(drawing, box, pen, self.per_mm, rng))
         return self.drawn([line * span + cell.centre for line in centred(drawing)], pen, rng)
 
-    def filled(self, cell: Rect, pen: Pen = PENS["black"], seed: Seed = 0, density: float = 1.5) -> Self:
-        """With the oval inside `cell` scribbled in. A `density` under 1 leaves paper between the strokes."""
+    def filled(
+        self,
+        cell: Rect,
+        pen: Pen = PENS["black"],
+        seed: Seed = 0,
+        density: float = 1.5,
+        fill: Fill = hatched,
+        oval: bool = True,
+    ) -> Self:
+        """With `cell`, or the oval inside it, filled in. A `density` under 1 leaves paper between the strokes."""
         rng = np.random.default_rng(seed)
-        turns = max(6, round(density * (cell.width + cell.height) / 2 / pen.width))
-        across = np.linspace(-0.95, 0.95, 2 * turns)
-        along = np.sqrt(1 - across**2) * np.resize([1, -1], len(across)) * rng.uniform(0.85, 1.1, len(across))
-        zigzag = (across + 1j * along) * np.exp(1j * rng.uniform(0, np.pi))
-        points = np.column_stack([zigzag.real * cell.width / 2, zigzag.imag * cell.height / 2])
-        return self.drawn([points + cell.centre], pen, rng)
+        passes = max(6, round(density * (cell.width + cell.height) / 2 / pen.width))
+        strokes = (np.column_stack([line.real, line.imag]) for line in fill(passes, oval, rng))
+        return self.drawn([line * cell[2:] / 2 + cell.centre for line in strokes], pen, rng)
 
     def sealed(self, centre: tuple[float, float], diameter: float = 40, colour: Colour = SEAL_RED) -> Self:
         """With a round official seal: a ring, lettering and a star."""

@@ -20,6 +20,7 @@ class Pen(NamedTuple):
     colour: Colour
     fade: float = 0.2  # share of the ink lost where the hand presses least
     grain: float = 0.0  # share lost to the paper's tooth
+    smear: float = 0.0  # mm, standard deviation: ink that was rubbed out, or that shows from the back
 
 
 PENS = {
@@ -43,7 +44,7 @@ class Ink(NamedTuple):
 def trace(strokes: Sequence[np.ndarray], pen: Pen, per_mm: float, rng: np.random.Generator) -> Ink:
     """The ink of polylines given in millimetres."""
     points = np.concatenate(strokes) * per_mm
-    border = pen.width * per_mm + 1
+    border = (pen.width + 2 * pen.smear) * per_mm + 1
     corner = np.floor(points.min(axis=0) - border).astype(int)
     width, height = np.ceil(points.max(axis=0) + border).astype(int) - corner
     fine = np.zeros((height * SUPERSAMPLING, width * SUPERSAMPLING), np.uint8)
@@ -63,5 +64,6 @@ def transfer(picture: np.ndarray, box: Rect, pen: Pen, per_mm: float, rng: np.ra
 
 
 def _pressed(cover: np.ndarray, pen: Pen, per_mm: float, rng: np.random.Generator) -> np.ndarray:
+    cover = cv2.GaussianBlur(cover, (0, 0), pen.smear * per_mm) if pen.smear else cover
     cover = darken(cover, clouds(cover.shape, PRESSURE_RUN * per_mm, 1 - pen.fade, 1, rng))
     return darken(cover, clouds(cover.shape, 1, 1 - pen.grain, 1, rng)) if pen.grain else cover

@@ -6,9 +6,8 @@ import numpy as np
 from ballotocr.paper.simulate.damage import Damage, Line
 from ballotocr.paper.simulate.paper import MM_PER_INCH, Paper
 from ballotocr.paper.simulate.texture import Seed, add_noise, clouds, darken
-from ballotocr.paper.simulate.wear import worn
+from ballotocr.paper.simulate.wear import WHITE, worn
 
-BITONAL_THRESHOLD = 0.7  # share of the paper's brightness below which a pixel turns black
 MESH = 16  # pixels between the points at which a bend is computed
 FEED_PERIOD = (70, 150)  # mm: the circumference of a feed roller
 
@@ -34,6 +33,8 @@ def scan(paper: Paper, damage: Damage | None = None, seed: Seed = 0) -> np.ndarr
         cv2.circle(image, (int(x), int(y)), round(radius * per_mm), (level,) * 3, cv2.FILLED, cv2.LINE_AA)
     if damage.shadow:
         image = darken(image, _light(size, damage.shadow, rng))
+    if damage.hard_shadow:
+        image = darken(image, _hard_shadow(size, damage.hard_shadow, rng))
     if damage.blur:
         reach = 2 * round(2 * damage.blur * per_mm) + 1
         image = cv2.GaussianBlur(image, (reach, reach), damage.blur * per_mm)
@@ -42,8 +43,19 @@ def scan(paper: Paper, damage: Damage | None = None, seed: Seed = 0) -> np.ndarr
     if damage.noise:
         image = add_noise(image, damage.noise, rng)
     if damage.mode == "bitonal":
-        return cv2.threshold(image, BITONAL_THRESHOLD * np.median(sheet[::16, ::16]), 255, cv2.THRESH_BINARY)[1]
-    return image
+        return cv2.threshold(image, damage.threshold * np.median(sheet[::16, ::16]), 255, cv2.THRESH_BINARY)[1]
+    return _processed(image, damage)
+
+
+def _processed(image: np.ndarray, damage: Damage) -> np.ndarray:
+    """As the device's own software leaves it."""
+    if damage.sharpening:
+        image = cv2.addWeighted(image, 1 + damage.sharpening, cv2.GaussianBlur(image, (5, 5), 0), -damage.sharpening, 0)
+    if damage.contrast == damage.brightness == 1:
+        return image
+    white = 255 * WHITE
+    levels = (white + damage.contrast * (np.arange(256) - white)) * damage.brightness
+    return cv2.LUT(image, levels.clip(0, 255).astype(np.uint8))
 
 
 def _placement(
@@ -119,3 +131,12 @@ def _light(size: tuple[int, int], shadow: float, rng: np.random.Generator) -> np
     beyond = ((x + 1j * y) * np.exp(2j * np.pi * rng.random())).real - rng.uniform(-0.2, 0.6)
     cast = 1 - 0.6 * shadow / (1 + np.exp(-beyond / rng.uniform(0.03, 0.3)))
     return cv2.resize((cast * clouds(x.shape, 32, 1 - 0.5 * shadow, 1, rng)).astype(np.uint8), size)
+
+
+def _hard_shadow(size: tuple[int, int], loss: float, rng: np.random.Generator) -> np.ndarray:
+    """The corner of a phone under a small lamp."""
+    light = np.full((size[1] // 4, size[0] // 4), 255, np.uint8)
+    corner = complex(*rng.uniform(0.2, 0.8, 2) * light.shape[::-1])
+    points = corner + sum(light.shape) * np.exp(2j * np.pi * rng.random()) * np.array([0, 1, 1 + 1j, 1j])
+    cv2.fillPoly(light, [np.column_stack([points.real, points.imag]).astype(np.int32)], round(255 * (1 - loss)))
+    return cv2.resize(cv2.GaussianBlur(light, (0, 0), rng.uniform(0.6, 4)), size)

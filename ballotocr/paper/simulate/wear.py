@@ -10,12 +10,18 @@ from ballotocr.paper.simulate.texture import add_noise, clouds, darken
 
 LUMA = np.array([0.299, 0.587, 0.114])
 WHITE = 0.96  # share of full scale at which a scanner shows white paper
+CREASE_MM = (12, 70)  # long
 TONER_BAND = 25  # mm: the width of the pale bands left by an emptying cartridge
 
 
 def worn(paper: Paper, damage: Damage, rng: np.random.Generator) -> np.ndarray:
     """The sheet as it reaches the scanner: grey, or RGB for a colour scan."""
     sheet = paper.printed.copy()
+    if damage.spread:
+        limit = (cv2.erode if damage.spread > 0 else cv2.dilate)(
+            sheet, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+        )
+        sheet = cv2.addWeighted(limit, abs(damage.spread), sheet, 1 - abs(damage.spread), 0)
     if damage.toner < 1:
         bands = clouds((1, sheet.shape[1]), TONER_BAND * paper.per_mm, damage.toner, (1 + damage.toner) / 2, rng)
         sheet = ~darken(~sheet, np.repeat(bands, len(sheet), axis=0))
@@ -34,6 +40,8 @@ def worn(paper: Paper, damage: Damage, rng: np.random.Generator) -> np.ndarray:
         sheet = cv2.warpAffine(sheet, shrink, (width, height), borderValue=(255,) * 3)
     for fold in damage.folds:
         sheet = darken(sheet, _crease(fold, paper, damage.scale))
+    if damage.creases:
+        sheet = darken(sheet, _crumpled(damage.creases, paper, rng))
     stock = WHITE * _seen(damage.tint, sheet)
     sheet = (
         cv2.transform(sheet, np.diag(stock / 255)) if sheet.ndim == 3 else cv2.convertScaleAbs(sheet, alpha=stock / 255)
@@ -73,6 +81,18 @@ def _crease(fold: Line, paper: Paper, scale: float) -> np.ndarray:
         level = 255 * (1 - strength * fold.darkness)
         cv2.polylines(light, [ends.astype(np.int32)], False, level, max(1, int(width * paper.per_mm)), cv2.LINE_AA)
     return light
+
+
+def _crumpled(creases: int, paper: Paper, rng: np.random.Generator) -> np.ndarray:
+    """The light left by creases that were smoothed out again."""
+    light = np.full_like(paper.printed, 255)
+    for _ in range(creases):
+        start, angle = rng.uniform(0, paper.size), rng.uniform(0, 2 * np.pi)
+        end = start + rng.uniform(*CREASE_MM) * np.array([np.cos(angle), np.sin(angle)])
+        ends = (np.array([start, end]) * paper.per_mm).astype(np.int32)
+        width = max(1, round(rng.uniform(0.1, 0.4) * paper.per_mm))
+        cv2.polylines(light, [ends], False, int(rng.integers(190, 245)), width, cv2.LINE_AA)
+    return cv2.GaussianBlur(light, (0, 0), rng.uniform(0.05, 0.18) * paper.per_mm)
 
 
 def _lose_corner(
