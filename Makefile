@@ -3,7 +3,7 @@ PYTHON ?= python3
 SAMPLES ?= ../shared/data/marks
 BIN = .venv/bin
 
-.PHONY: demo install test lint model clean
+.PHONY: demo install test lint model context clean
 
 # Counts the sample ballots afresh.
 demo: install
@@ -24,6 +24,10 @@ lint: .venv/installed-dev
 model: install
 	$(BIN)/ballotocr train-nmf $(SAMPLES) --size 600000 --out ballotocr/marks/model.npz
 
+# Retrains the context network (docs/models.md), in about an hour on two cores.
+context: .venv/installed-training
+	$(BIN)/python -m ballotocr.training.context $(SAMPLES) --out ballotocr/marks/context.onnx
+
 clean:
 	rm -rf .venv build dist
 
@@ -36,4 +40,8 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed
+
+.venv/installed-training: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[training]'
 	touch $@ .venv/installed

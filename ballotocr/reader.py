@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from ballotocr.ink.page import InkReader, PageInk
+from ballotocr.ink.sheet import SheetInk
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Form
 from ballotocr.locate.picture import Picture
@@ -50,10 +51,14 @@ class Reader:
         return list(map(self._reading, locations, self._ink.read(locations)))
 
     def crops(self, image: PageImage) -> dict[int, np.ndarray]:
-        """The ink that the model is given, by the index of its cell. Empty for an image that is not read."""
-        if not isinstance(location := self.locate(image), Location):
-            return {}
-        return {index: mark.crop for index, mark in self._ink.read([location])[0].cells.marks.items()}
+        """The marks that the shape model has a say in, by the index of the cell. Empty for an image that is not read."""
+        ink = self.ink(image)
+        return {index: mark.crop for index, mark in ink.whole_marks.items()} if ink else {}
+
+    def ink(self, image: PageImage) -> SheetInk | None:
+        """What is found in the cells, before anything is decided. None for an image that is not read."""
+        location = self.locate(image)
+        return self._ink.separate(location) if isinstance(location, Location) else None
 
     def _next_lot(self, images: Iterator[PageImage]) -> list[PageImage]:
         lot, size = [], 0.0
@@ -80,5 +85,4 @@ class Reader:
         height, width = view.grey.shape
         to_fractions = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
         to_image = tuple((to_fractions @ view.placement.homography).ravel().tolist())
-        cells = ink.cells.readings(side.cells)
-        return PageReading(side.layout.id, side.number, cells, tuple(ink.outside), self._threshold, to_image)
+        return PageReading(side.layout.id, side.number, ink.cells, tuple(ink.outside), self._threshold, to_image)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from ballotocr.layout.model import Rect
 from ballotocr.shapes import READINGS
 
-Stage = Literal["structure", "nmf"]
+Stage = Literal["structure", "nmf", "context"]
 
 
 class Handwriting(Struct, frozen=True, array_like=True):
@@ -38,8 +38,9 @@ class CellReading(Struct, frozen=True, array_like=True):
 DOUBTS = {
     "touching": "This mark runs into another cell. Decide what each cell holds.",
     "faint": "This cell holds faint or very little ink. Decide whether it is a mark.",
-    "extra-ink": "This cell holds more than one mark. Decide what the voter meant.",
+    "extra-ink": "This cell holds more than one mark. Decide what the voter meant.",  # in older counts
     "obscured": "A seal, fold or streak covers this cell. Decide whether there is a mark under it.",
+    "lost": "The outline of this cell is missing: it may be torn off or painted over. Decide what it holds.",
 }
 
 

@@ -1,6 +1,7 @@
 """Miscounts and review on over 100,000 simulated marks, and on any decks with known marks.
 
 \b
+    python -m benchmarks.accuracy generated ../shared/data/marks CACHE --first 500000
     python -m benchmarks.accuracy simulated ../shared/data/marks CACHE --curve docs/accuracy.svg
     python -m benchmarks.accuracy decks ../shared/data/decks/*
 
@@ -19,7 +20,7 @@ from tqdm import tqdm
 from ballotocr.paper.simulate import Electorate
 from ballotocr.paper.simulate.handwriting import SampledHandwriting
 from benchmarks.curve import Point, curve_svg
-from benchmarks.decks import Recipe, cached_deck, print_table
+from benchmarks.decks import OfficeRecipe, Recipe, cached_deck, print_table
 from benchmarks.forms import FORMS
 from benchmarks.scoring import THRESHOLDS, Score, score_deck
 
@@ -52,7 +53,7 @@ def figures(tally: Counter[str]) -> list[str]:
 
 def stage_rows(pools: dict[str, Score]) -> Iterator[list[str]]:
     for name, pool in pools.items():
-        for stage in ("structure", "nmf", "person"):
+        for stage in ("structure", "nmf", "context", "person"):
             tally = pool.by_stage[stage]
             errors = ["", ""] if stage == "person" else [str(tally["wrong"]), f"{point(tally)[1]:.1f}"]
             yield [name, stage, f"{tally['marks'] / max(pool.total['marks'], 1):.1%}", *errors]
@@ -107,6 +108,28 @@ def simulated(samples: Path, cache: Path, only: str, curve: Path | None, **optio
         curve.write_text(curve_svg({name: (points[name], point(pool.total)) for name, pool in pools.items()}))
     print_scores("Simulated deck", by_deck)
     print_faults(by_deck)
+
+
+@main.command()
+@click.argument("samples", type=FOLDER)
+@click.argument("cache", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--first", default=0, show_default=True, help="The first form's seed. Training uses those from 900,000.")
+@click.option("--forms", default=240, show_default=True)
+@JOBS
+@MODEL
+def generated(samples: Path, cache: Path, first: int, forms: int, **options: object) -> None:
+    """Forms as offices make them, a new one for each seed."""
+    electorate = Electorate(handwriting=SampledHandwriting([samples]))
+    pools, by_conditions = (defaultdict[str, Score](Score) for _ in range(2))
+    for recipe in tqdm(list(map(OfficeRecipe, range(first, first + forms))), unit="form", disable=None):
+        score = score_deck(cached_deck(recipe, cache, electorate), *scan_options(**options))
+        pool = "tables" if recipe.kind == "table" else "small boxes and bubbles"
+        pools[pool].add(score)
+        by_conditions[f"{pool}, {recipe.conditions}"].add(score)
+    print_scores("Pool", pools)
+    print_scores("Conditions", dict(sorted(by_conditions.items())))
+    print_table(["Pool", "Decided by", "Share of marks", "Wrong", "Wrong in 10,000"], stage_rows(pools))
+    print_faults(pools)
 
 
 @main.command()

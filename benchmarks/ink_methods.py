@@ -1,4 +1,4 @@
-"""Do colour deconvolution and watershed read more marks than the reader's own simpler steps?
+"""Does low-rank colour deconvolution read more marks under seals than least squares does?
 
     python -m benchmarks.ink_methods [--sheets 24]
 
@@ -6,8 +6,8 @@ Each contender takes the place of one step in the real reader, which then reads 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial, partialmethod
+from collections.abc import Iterator
+from functools import partial
 from time import process_time
 from typing import Any
 from unittest.mock import patch
@@ -18,15 +18,12 @@ import numpy as np
 from scipy import ndimage
 from threadpoolctl import threadpool_limits
 
-from ballotocr.ink.blots import Blots
 from ballotocr.ink.seals import Seals, find_seals, without_seal
-from ballotocr.ink.tangles import Tangle
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form, Rect
 from ballotocr.marks.model import IS_KIND, KINDS, load_model
 from ballotocr.methods.deconvolution import Solver
-from ballotocr.methods.watershed import flood, watershed
 from ballotocr.paper.simulate import PENS, Damage, Paper, encode, print_page, scan
 from ballotocr.reader import Reader
 from ballotocr.reading import CellReading, PageReading
@@ -75,24 +72,6 @@ def sealed_sheets(blank: Paper, count: int) -> Iterator[Sheet]:
         yield encode([scan(paper, damage, seed)], "jpeg"), truth
 
 
-def touching_sheets(blank: Paper, count: int) -> Iterator[Sheet]:
-    """Pairs of marks in neighbouring cells, pushed together until their ink meets."""
-    for seed in range(count):
-        rng, paper, pen = np.random.default_rng(seed), blank, PENS[("black", "blue", "felt")[seed % 3]]
-        truth: dict[int, str] = {}
-        for upper in range(0, ROWS, 3):
-            while True:
-                kinds, pair = rng.choice(list(KINDS), 2), blank
-                for cell, kind, towards in zip(CELLS[upper:], kinds, (1, -1), strict=False):
-                    moved = cell._replace(x=cell.x + rng.uniform(-2, 2), y=cell.y + towards * rng.uniform(0.5, 2))
-                    pair = pair.marked(moved, DRAWN[kind], pen, rng, size=rng.uniform(0.7, 1))
-                if set.intersection(*({(i.top + y, i.left + x) for y, x in np.argwhere(i.cover)} for i in pair.inks)):
-                    break
-            paper = Paper(paper.printed, paper.dpi, paper.inks + pair.inks)
-            truth |= dict(enumerate(kinds.tolist(), upper))
-        yield encode([scan(paper, Damage(skew=1), seed)], "jpeg"), truth
-
-
 def unmixed(solver: Solver, depth: int, rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
     """The reader's own search for seals, with each then washed out afresh."""
     if seals := find_seals(rgb, grey, pixels_per_mm):
@@ -100,41 +79,6 @@ def unmixed(solver: Solver, depth: int, rgb: np.ndarray, grey: np.ndarray, pixel
             clean = without_seal(rgb[window], pixels_per_mm, solver, depth)
             np.copyto(seals.washed[window], clean, where=seals.covered[window] > 0)
     return seals
-
-
-Splitter = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""From the darkness of one blot, and the number from 1 of the cell under each of its pixels, to its owner's number."""
-
-
-def at_the_rule(dark: np.ndarray, under: np.ndarray) -> np.ndarray:
-    return under
-
-
-def at_the_necks(dark: np.ndarray, under: np.ndarray) -> np.ndarray:
-    """The source's watershed, on the filled blot. Each piece goes to the cell that holds most of it."""
-    pieces = watershed(ndimage.binary_fill_holes(ndimage.binary_dilation(dark > 0)))
-    votes = np.zeros((pieces.max() + 1, under.max() + 1))
-    np.add.at(votes, (pieces, under), under > 0)
-    return votes.argmax(axis=1)[pieces]
-
-
-def at_the_faintest(dark: np.ndarray, under: np.ndarray) -> np.ndarray:
-    """Watershed on darkness, from each cell's largest piece."""
-    markers = np.zeros_like(under)
-    for number in np.unique(under[under > 0]):
-        pieces = ndimage.label(under == number, np.ones((3, 3)))[0]
-        core = pieces == np.bincount(pieces[pieces > 0]).argmax()
-        markers[core & (ndimage.distance_transform_edt((under == 0) | (under == number)) > 5)] = number
-    return flood(-dark.astype(float), markers, np.ones(dark.shape, bool))
-
-
-def parted(tangle: Tangle, split: Splitter, blot: Blots, shift: np.ndarray) -> Blots:
-    zone, cells, xs, ys, values = tangle.zone, tangle.cells, blot.xs, blot.ys, blot.values
-    left, top, width, height = blot.boxes[:, 0]
-    cell_of_pixel = zone.cell_at.take((ys - shift[1]) * zone.shape[1] + xs - shift[0], mode="clip")
-    places, (dark, under) = (ys - top + 2, xs - left + 2), np.zeros((2, height + 4, width + 4), int)
-    dark[places], under[places] = values, (cell_of_pixel[:, None] == cells) @ np.arange(1, len(cells) + 1)
-    return Blots(xs, ys, values, (split(dark, under)[places] - 1).clip(0), len(cells))
 
 
 def fate(reading: CellReading, truth: str, threshold: float) -> str:
@@ -162,7 +106,7 @@ def compare(reader: Reader, sheets: list[Sheet], step: str, contenders: dict[str
 
 
 @click.command(help=__doc__)
-@click.option("--sheets", default=24, show_default=True, help="With seals. Five times as many have touching marks.")
+@click.option("--sheets", default=24, show_default=True, help="Each has two seals.")
 def main(sheets: int) -> None:
     cv2.setNumThreads(1)
     threadpool_limits(1)
@@ -176,13 +120,6 @@ def main(sheets: int) -> None:
         "Deep LRR": partial(unmixed, "lrr", 2),
     }
     compare(reader, list(sealed_sheets(blank, sheets)), "ballotocr.ink.page.find_seals", washers)
-    splitters = {
-        "Cut at the rule": partialmethod(parted, at_the_rule),
-        "The reader's": Tangle._part,
-        "Watershed on distance": partialmethod(parted, at_the_necks),
-        "Watershed on darkness": partialmethod(parted, at_the_faintest),
-    }
-    compare(reader, list(touching_sheets(blank, 5 * sheets)), "ballotocr.ink.tangles.Tangle._part", splitters)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ Kind = Literal["mark", "ink", "write-in", "rescan", "set-aside"]
 Answers = dict[str, Answer | None]
 """The standing answer on each subject of one sheet; None where merged stations disagree."""
 
-STAGES = {"s": "structure", "n": "nmf", "p": "person"}
+STAGES = {"s": "structure", "n": "nmf", "c": "context", "p": "person"}
 CERTAIN = 1_000_000  # confidence is stored in millionths
 FAMILIES = {LETTERS[shape]: "bar" if shape in BARS else shape for shape in READINGS}
 

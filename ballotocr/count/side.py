@@ -59,12 +59,8 @@ class Block:
         self.countable = {BLANK, *self.responses, *self.voids}
         alike: dict[object, list[int]] = {}
         for index, mark in enumerate(READINGS):
-            alike.setdefault(self.meaning(LETTERS[mark]), []).append(index)
+            alike.setdefault(contest.meaning(mark), []).append(index)
         self.alike = [Alike.of(indices) for indices in alike.values()]
-
-    def meaning(self, letter: str) -> object:
-        """Equal for two marks where either would be counted the same way."""
-        return (self.responses.get(letter), self.voids.get(letter)) if letter in self.countable - {BLANK} else letter
 
 
 class Side:

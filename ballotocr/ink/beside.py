@@ -1,6 +1,6 @@
 """A mark beside its cell, on a page with no blank. The print is unknown, so only a lone shape is believed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.mark import PEN_DARKNESS, Mark, chosen_marks
 from ballotocr.ink.write_ins import write_ins
 from ballotocr.layout.model import Rect
-from ballotocr.layout.rects import contains, grown
+from ballotocr.layout.rects import contains, grown, overlap
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.side import Side
 from ballotocr.locate.zones import Zone
@@ -22,7 +22,7 @@ LEAST_CHANCE = 0.7  # it only asks a person to look, so the model need not be su
 CIRCLE_MM = 5.5  # a smaller ring may be a printed nought
 ALONE_MM = 1.2  # the strokes of a printed character, and the letters of a word, are closer than this
 PAGE_EDGE_MM = 4.0
-PRINTED_SHARE = 0.5  # of the contest's other lanes; if they hold print at the same place, so does this one
+PRINTED_SHARE = 0.25  # of the contest's other lanes; if they hold print at the same place, so does this one
 
 
 class Suspect(NamedTuple):
@@ -33,7 +33,7 @@ class Suspect(NamedTuple):
 class BesideCells:
     """The `Strays` of a page with no blank."""
 
-    def __init__(self, side: Side, inks: list[ZoneInk]) -> None:
+    def __init__(self, side: Side, inks: Sequence[ZoneInk]) -> None:
         self._side = side
         self._written: list[OutsideInk] = []
         self._suspects: list[Suspect] = []
@@ -47,7 +47,9 @@ class BesideCells:
         return [suspect.mark for suspect in self._suspects]
 
     def findings(self, marked: Collection[int]) -> list[OutsideInk]:
+        cells = [self._side.cells[index].rect for index in marked]
         votes = [suspect for suspect in self._suspects if _is_a_vote(suspect.mark)]
+        votes = [suspect for suspect in votes if not any(overlap(suspect.mark.area, cell) for cell in cells)]
         shapes = [(suspect, lane) for suspect in votes if (lane := self._lane_at(suspect.mark.area.centre))]
         drawn = [lane for _, lane in shapes]
         return self._written + [

@@ -10,13 +10,16 @@ import numpy as np
 from ballotocr.ink.rules import Rules
 from ballotocr.ink.separate import BRIDGE_MM
 from ballotocr.ink.straight import Gates
-from ballotocr.layout.model import Cell, Rect
+from ballotocr.layout.model import Cell, Contest, Rect
 from ballotocr.locate.edges import Edges
 from ballotocr.locate.placement import mesh
 from ballotocr.locate.zones import Zone
+from ballotocr.shapes import READINGS
 
+SMALL_MM = 5.6  # people draw over a smaller cell, rather than in it
 OVAL_BRIDGE_MM = 1.5
-RULE_SLACK_MM = 0.33  # on each side of a rule, for the error in finding it
+RULE_SLACK = 1.3  # pixels on each side of a rule, for the error in finding it
+DRAWN_RULE_MM = 0.3  # a usual weight
 INNER_STEP = 2  # pixels: about a stroke's width
 INNER_DEPTH = 0.3  # of the way to a cell's middle: clear of its printed outline
 
@@ -37,6 +40,14 @@ class CellZone(Zone):
         self.sizes = np.array([cell.rect[2:] for cell in self.cells])
         self.narrowest_row = float(self.sizes.min())
         self.fillable = ["filled" in cell.contest.meanings for cell in self.cells]
+        self.is_small = (self.sizes.min(axis=1) < SMALL_MM).tolist()
+        contests = {cell.contest.id: cell.contest for cell in self.cells}
+        alike = {name: _alike(contest) for name, contest in contests.items()}
+        self.alike = np.array([alike[cell.contest.id] for cell in self.cells])
+        """For each cell, which pairs of READINGS are counted the same way."""
+        countable = [{*cell.contest.meanings, *cell.contest.voiding, "blank"} for cell in self.cells]
+        self.listed = np.array([[mark in each for mark in READINGS] for each in countable])
+        """For each cell, which of READINGS can be counted."""
         self.gates = Gates([cell.rect for cell in self.cells], self)
         self.cell_at = np.full(self.shape, -1, np.int16)
         self.depth = np.zeros(self.shape, np.float32)  # 0 on a cell's outline, 1 along its middle
@@ -57,8 +68,13 @@ class CellZone(Zone):
         rows, columns = INNER_STEP * np.array(np.nonzero(self.depth[::INNER_STEP, ::INNER_STEP] > INNER_DEPTH))
         return self.to_mm(np.column_stack([columns, rows])).astype(np.float32), self.cell_at[rows, columns]
 
+    def drawn(self) -> np.ndarray:
+        """A grey picture of the cells' outlines."""
+        cover = (DRAWN_RULE_MM / 2 - self._to_outline) * self.scale + 0.5
+        return (255 * (1 - cover.clip(0, 1))).astype(np.uint8)
+
     def outlines(self, rule_width: float) -> Outlines:
-        half_width = ceil((rule_width / 2 + RULE_SLACK_MM) * self.scale - 0.5)
+        half_width = ceil(rule_width / 2 * self.scale + RULE_SLACK - 0.5)
         if half_width not in self._outlines:
             mask = self._to_outline * self.scale < half_width + 0.5
             ruled = [cell.rect for cell in self.cells if cell.contest.target == "cell"]
@@ -71,6 +87,11 @@ class CellZone(Zone):
                 bridges,
             )
         return self._outlines[half_width]
+
+
+def _alike(contest: Contest) -> np.ndarray:
+    meanings = [contest.meaning(mark) for mark in READINGS]
+    return np.array([[one == other for other in meanings] for one in meanings])
 
 
 def _inset(offsets: np.ndarray, cell: Cell) -> tuple[np.ndarray, np.ndarray]:

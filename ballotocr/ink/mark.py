@@ -4,19 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
 from ballotocr.layout.model import Rect
 from ballotocr.locate.zones import Zone
-from ballotocr.marks.model import IS_KIND, KINDS, Model
-from ballotocr.reading import Handwriting
+from ballotocr.marks.model import Model
 
-DOT_MM = 1.9  # a pen that rested on the paper, blur included
+DOT_MM, DOT_SHARE = 1.9, 0.45  # a pen that rested on the paper, blur included, is shorter than both; of a cell
 PEN_DARKNESS = 40  # of 255: above show-through
-PIXEL_VARIANCE = 1 / 12  # of a point spread evenly over one pixel; keeps a level hairline's spread above zero
-KIND_NAMES = list(KINDS)
 
 
 @dataclass
@@ -27,7 +23,6 @@ class Mark:
     peak: int  # its darkest pixel
     chances: np.ndarray = field(init=False)
     by_structure: bool = field(init=False)
-    kind: str = field(init=False)  # one of the model's KINDS if it is clearly that, or else empty
 
     @property
     def extent(self) -> float:
@@ -37,30 +32,6 @@ class Mark:
     @property
     def area(self) -> Rect:
         return self.zone.rect(*self.corner, *self.crop.shape[::-1])
-
-    @property
-    def window(self) -> tuple[slice, slice]:
-        """Where the crop lies on its zone."""
-        (left, top), (height, width) = self.corner, self.crop.shape
-        return slice(top, top + height), slice(left, left + width)
-
-    def handwriting(self, centre: tuple[float, float]) -> Handwriting:
-        moments, zone = cv2.moments(self.crop), self.zone
-        mass = moments["m00"]
-        x = zone.area.x + (self.corner[0] + moments["m10"] / mass + 0.5) / zone.scale - centre[0]
-        y = zone.area.y + (self.corner[1] + moments["m01"] / mass + 0.5) / zone.scale - centre[1]
-        wide, tall = (moments["mu20"] / mass + PIXEL_VARIANCE) ** 0.5, (moments["mu02"] / mass + PIXEL_VARIANCE) ** 0.5
-        return Handwriting(
-            x,
-            y,
-            wide / zone.scale,
-            tall / zone.scale,
-            moments["mu11"] / (mass * wide * tall),
-            moments["mu30"] / (mass * wide**3),
-            moments["mu21"] / (mass * wide**2 * tall),
-            moments["mu12"] / (mass * wide * tall**2),
-            moments["mu03"] / (mass * tall**3),
-        )
 
 
 def marks_of(parts: Sequence[tuple[Blots, Zone]]) -> list[dict[int, Mark]]:
@@ -73,7 +44,7 @@ def marks_of(parts: Sequence[tuple[Blots, Zone]]) -> list[dict[int, Mark]]:
         {
             group: Mark(crop, (left, top), zone, peak)
             for group, (crop, left, top, peak) in enumerate(islice(groups, blots.count))
-            if max(crop.shape) > DOT_MM * zone.scale
+            if max(crop.shape) > min(DOT_MM, DOT_SHARE * (zone.narrowest_row or np.inf)) * zone.scale
         }
         for blots, zone in parts
     ]
@@ -95,14 +66,5 @@ def name_shapes(sheets: Sequence[Sequence[Mark]], model: Model) -> None:
         return
     numbers = np.arange(len(sheets)).repeat([len(marks) for marks in sheets])
     chances, settled = model.read([mark.crop for mark in marks], numbers)
-    set_chances(marks, chances, model.threshold)
-    for mark, by_structure in zip(marks, settled.tolist(), strict=True):
-        mark.by_structure = by_structure
-
-
-def set_chances(marks: Sequence[Mark], chances: np.ndarray, threshold: float) -> None:
-    kinds = chances[:, : len(IS_KIND)] @ IS_KIND
-    for mark, own, best, chance in zip(
-        marks, chances, kinds.argmax(axis=1).tolist(), kinds.max(axis=1).tolist(), strict=True
-    ):
-        mark.chances, mark.kind = own, KIND_NAMES[best] if chance >= threshold else ""
+    for mark, own, by_structure in zip(marks, chances, settled.tolist(), strict=True):
+        mark.chances, mark.by_structure = own, by_structure

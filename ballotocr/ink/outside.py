@@ -1,29 +1,29 @@
 """Ink in no cell that may still say what the voter meant, on a page with a blank."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ballotocr.ink.blots import Blots
-from ballotocr.ink.fill import DRAWN
 from ballotocr.ink.mark import PEN_DARKNESS, Mark, chosen_marks
+from ballotocr.ink.overshoot import CUT_OFF_MM, OVERSHOOT_MM, is_an_overshoot, reach_of
 from ballotocr.ink.separate import PRINT_MARGIN, lift
 from ballotocr.ink.stamps import stamped
-from ballotocr.ink.stencil import OVERSHOOT_MM
 from ballotocr.ink.streak_shade import darkness_of
 from ballotocr.ink.streaks import Streak, StreakFinder
-from ballotocr.ink.strikes import struck_through
 from ballotocr.ink.write_ins import LETTER_MM, write_ins
 from ballotocr.layout.model import Rect
-from ballotocr.layout.rects import grown
-from ballotocr.locate.pixels import above, at_most, box, scaled
+from ballotocr.layout.rects import contains, grown
+from ballotocr.locate.pixels import above, box, scaled
 from ballotocr.locate.side import Side
 from ballotocr.locate.survey import Comparison, Survey
 from ballotocr.locate.zones import counts_within
 from ballotocr.reading import OutsideInk
+from ballotocr.shapes import READINGS
 
+DRAWN = slice(READINGS.index("filled"))  # the shapes that are made of strokes
 STREAK_DARKNESS = 15  # of 255: nothing under this much of a streak is believed
 MARK_MM, STROKE_MM = (2.0, 3.8), 8.0  # a stray mark is this wide and long, or else this long
 STROKE_WIDTH_MM = 2.8  # on average, blur included
@@ -31,19 +31,11 @@ STREAK_MM = 50.0  # a blot this long may be a streak even if it runs through cel
 PENNED_SHARE = 0.3  # of a blot that is no mere stroke must be off the print
 SMUDGE_SHARE = 0.35  # a small blot that fills this much of its box bled through from the back
 SMUDGE_CHANCE = 0.1  # unless the model gives a drawn shape this chance
-CUT_OFF_MM = 1.2  # from a rule, nothing is seen
 CELL_SHARE = 0.2  # of a blot's pixels: with this much in cells, it is a cell's mark overshooting
 RULE_SHARE = 0.85  # of a blot's pixels: with this much along rules or around cells, it is a rule or a mark's edge
 LANE_SHARE, LANE_MM2 = 0.3, 8.0  # a blot concerns a lane that holds this share of it, or this much ink
 PAGE_EDGE_MM = 3.0  # what reaches this near the edge is a torn corner, the backing or a staple
 TONER_MARGIN = 1.5  # on a faint sheet, the best printed patches are this much darker than most
-
-
-def _is_an_overshoot(points: np.ndarray, marked: Sequence[Rect]) -> bool:
-    """Whether a blot is the tip of a mark, which the cell's rule has cut off."""
-    touches = counts_within(points, [grown(cell, CUT_OFF_MM) for cell in marked]) > 0
-    near = counts_within(points, [grown(cell, OVERSHOOT_MM + CUT_OFF_MM) for cell in marked]) == len(points)
-    return bool((touches & near).any())
 
 
 class Suspect(NamedTuple):
@@ -63,6 +55,7 @@ class NewInk(NamedTuple):
     survey: Survey
     written: list[OutsideInk]
     suspects: list[Suspect]
+    overwritten: list[Rect]  # pieces of print with a mark on them that is too small to show around them
 
     @property
     def unnamed(self) -> list[Mark]:
@@ -71,10 +64,14 @@ class NewInk(NamedTuple):
     def findings(self, marked: Collection[int]) -> list[OutsideInk]:
         strays, cells = {}, [self.side.cells[index].rect for index in marked]
         for suspect in self.suspects:
-            if suspect.is_drawn and not _is_an_overshoot(suspect.points, cells):
+            if suspect.is_drawn and not is_an_overshoot(suspect.points, cells):
                 enough = min(LANE_SHARE * len(suspect.points), LANE_MM2 * self.survey.scale**2)
                 for lane in np.flatnonzero(counts_within(suspect.points, self.survey.rows) > enough):
                     strays[self.side.lanes[lane][:2]] = suspect.area
+        for piece in self.overwritten:
+            if not any(contains(reach_of(cell), piece.centre) for cell in cells):
+                for lane in np.flatnonzero(counts_within(np.array([piece.centre]), self.survey.rows)):
+                    strays.setdefault(self.side.lanes[lane][:2], piece)
         return self.written + [OutsideInk("stray", *option, area) for option, area in strays.items()]
 
 
@@ -87,38 +84,48 @@ class AgainstBlank:
         self._near_cells = survey.mask(grown(cell.rect, OVERSHOOT_MM) for cell in side.cells)
         self._near_rules = cv2.dilate(survey.rules, box(5))
         page = Rect(0, 0, *side.page.size)
-        self._heeded = survey.heeded & survey.mask([grown(page, 1 - PAGE_EDGE_MM)])
+        ignored = survey.mask(grown(area, -OVERSHOOT_MM) for area in side.page.ignore)  # all but where ink runs out
+        self._heeded = survey.mask([grown(page, 1 - PAGE_EDGE_MM)]) & ~ignored
+        self._write_ins = survey.mask(cell.option.write_in for cell in side.cells if cell.option.write_in)
         self._near_edge = 255 - survey.mask([grown(page, -PAGE_EDGE_MM)])
         self._near_edge[:2] = self._near_edge[-2:] = self._near_edge[:, :2] = self._near_edge[:, -2:] = 255
 
     def find(self, comparison: Comparison, finder: StreakFinder) -> NewInk:
-        blots = self._without_streaks(comparison, finder)
+        survey = self._survey
+        blots, lines = self._without_streaks(comparison, finder)
         free = self._is_free(blots) & (blots.share_on(self._near_edge) == 0)
-        written, free = write_ins(self._side, blots, free, self._survey)
-        return NewInk(self._side, self._survey, written, self._suspects(blots, free))
+        if self._side.page.ignore:
+            free &= ~self._ignored(blots)
+        written, free = write_ins(self._side, blots, free, survey)
+        if overwritten := survey.overwritten(comparison):
+            # Ink that also shows beside the letters is judged by what shows.
+            judged = (blots.extents > STROKE_MM * survey.scale) | self._stamped(blots)
+            taken = lines | self._write_ins
+            taken[blots.ys, blots.xs] |= judged.take(blots.labels)
+            overwritten = [piece for piece in overwritten if not taken[survey.window(grown(piece, CUT_OFF_MM))].any()]
+        return NewInk(self._side, survey, written, self._suspects(blots, free), overwritten)
 
-    def _without_streaks(self, comparison: Comparison, finder: StreakFinder) -> Blots:
+    def _without_streaks(self, comparison: Comparison, finder: StreakFinder) -> tuple[Blots, np.ndarray]:
+        """The new ink, and a mask of the streaks."""
         survey, dark = self._survey, comparison.shade.dark
         gain, blank = comparison.wording.gain, comparison.wording.blank
         darkest = max(gain, min(TONER_MARGIN * gain, 1))
         # The blank is softened, so its thin strokes need more margin than usual.
         printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * darkest)
-        struck = cv2.min(struck_through(comparison, darkest), above(printed, comparison.shade.floor))
 
-        def new_ink(streaks: list[Streak]) -> Blots:
-            lines = survey.rules
+        def new_ink(streaks: list[Streak]) -> tuple[Blots, np.ndarray]:
+            lines = np.zeros_like(dark)
             if streaks:
-                lines = cv2.max(lines, cv2.dilate(above(darkness_of(streaks, survey, dark), STREAK_DARKNESS), box(2)))
-            strokes = at_most(cv2.subtract(struck, cv2.dilate(lines, box(3))), PEN_DARKNESS + 1)
-            ink = cv2.max(lift(comparison.shade, cv2.max(printed, lines), survey), strokes)
-            return Blots.of(cv2.min(ink, self._heeded))
+                lines = cv2.dilate(above(darkness_of(streaks, survey, dark), STREAK_DARKNESS), box(2))
+            ink = lift(comparison.shade, cv2.max(printed, lines | survey.rules), survey)
+            return Blots.of(cv2.min(ink, self._heeded)), lines
 
         known = finder.known(survey)
-        blots = new_ink(known)
+        blots, lines = new_ink(known)
         lengths = blots.extents / survey.scale
         suspects = np.flatnonzero((self._is_free(blots) & (lengths > STROKE_MM)) | (lengths > STREAK_MM))
         streaks = finder.among(blots, suspects, survey, dark)
-        return new_ink(streaks) if len(streaks) > len(known) else blots
+        return new_ink(streaks) if len(streaks) > len(known) else (blots, lines)
 
     def _suspects(self, blots: Blots, free: np.ndarray) -> list[Suspect]:
         """The free blots that are not dust, a picture printed darker, or an official's stamp."""
@@ -129,7 +136,7 @@ class AgainstBlank:
         penned = blots.total(blots.values > PEN_DARKNESS + 1) > PENNED_SHARE * blots.areas
         if not (strays := free & (stroke | (penned & (widths > MARK_MM[0]) & (lengths > MARK_MM[1])))).any():
             return []
-        strays &= ~stamped(blots, survey, blots.share_on(self._near_rules) > 0)
+        strays &= ~self._stamped(blots)
         solid = blots.areas > SMUDGE_SHARE * blots.boxes[2:].prod(axis=0)
         small = (lengths < STROKE_MM) & (solid | (widths < LETTER_MM))
         smudges = chosen_marks(blots, np.flatnonzero(strays & small), survey)
@@ -137,6 +144,18 @@ class AgainstBlank:
             Suspect(blots.points(label, survey), survey.rect(*blots.boxes[:, label].tolist()), smudges.get(label))
             for label in np.flatnonzero(strays).tolist()
         ]
+
+    def _ignored(self, blots: Blots) -> np.ndarray:
+        """Writing in an ignored area, and its tails, which the line that it is written on may cut off."""
+        scale = self._survey.scale
+        ignored = blots.share_on(self._survey.heeded) < 1 - CELL_SHARE
+        large = blots.extents > LETTER_MM * scale
+        tails = np.flatnonzero(large & ~ignored)
+        ignored[tails] = (blots.gaps(tails, np.flatnonzero(large & ignored)) < 2 * CUT_OFF_MM * scale).any(axis=1)
+        return ignored
+
+    def _stamped(self, blots: Blots) -> np.ndarray:
+        return stamped(blots, self._survey, blots.share_on(self._near_rules) > 0)
 
     def _is_free(self, blots: Blots) -> np.ndarray:
         on_rule = blots.share_on(self._near_rules) > RULE_SHARE

@@ -16,14 +16,6 @@ MIDDLE_DEPTH = 0.7  # one that reaches this is the cell's wherever the rest lies
 LARGELY, WHOLLY = 0.4, 0.9  # shares of a blot's pixels
 
 
-class Intrusion(NamedTuple):
-    """Part of a blot, in a cell that does not own it: the most ink there, or reaching its middle."""
-
-    blot: int
-    cell: int
-    share: float  # of the blot's pixels
-
-
 class Ownership(NamedTuple):
     """By blot: `cells` holds most of it, `depths` is how far it gets in there, and `owners` has it. -1 is no cell."""
 
@@ -32,7 +24,6 @@ class Ownership(NamedTuple):
     cells: np.ndarray
     depths: np.ndarray
     owners: np.ndarray
-    intrusions: list[Intrusion]
 
 
 def ownerships_of(parts: Sequence[Blots], zones: Sequence[CellZone]) -> list[Ownership]:
@@ -47,19 +38,11 @@ def ownerships_of(parts: Sequence[Blots], zones: Sequence[CellZone]) -> list[Own
     needed = np.where(inside > WHOLLY, RULE_DEPTH, np.where(inside >= LARGELY, INSIDE_DEPTH, MIDDLE_DEPTH))
     owners = np.where(depths >= needed, cells, -1)
 
-    firsts = list(accumulate((part.count for part in parts), initial=0))
-    ownerships = [
-        Ownership(part, zone, cells[start:end], depths[start:end], owners[start:end], [])
-        for part, zone, (start, end) in zip(parts, zones, pairwise(firsts), strict=True)
+    spans = pairwise(accumulate((part.count for part in parts), initial=0))
+    return [
+        Ownership(part, zone, cells[start:end], depths[start:end], owners[start:end])
+        for part, zone, (start, end) in zip(parts, zones, spans, strict=True)
     ]
-    pieces, part = np.arange(len(cell)), np.searchsorted(firsts, blot, "right") - 1
-    largest = np.full((len(parts), cell.max(initial=0) + 1), -1)
-    largest[part, cell] = pieces
-    deep = reaches >= np.where(largest[part, cell] == pieces, INSIDE_DEPTH, MIDDLE_DEPTH)
-    for piece in np.flatnonzero(deep & (owners[blot] != cell)):
-        label, share = blot[piece] - firsts[part[piece]], sizes[piece] / blots.areas[blot[piece]]
-        ownerships[part[piece]].intrusions.append(Intrusion(int(label), int(cell[piece]), float(share)))
-    return ownerships
 
 
 def _under(blots: Blots, zone: CellZone) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +54,7 @@ def _under(blots: Blots, zone: CellZone) -> tuple[np.ndarray, np.ndarray]:
 def _pieces(blots: Blots, cells: np.ndarray, depths: np.ndarray) -> tuple[np.ndarray, ...]:
     """The blot, cell, size and depth of each part of a blot that lies in one cell.
 
-    The smallest come first, so that the largest wins an assignment by blot or by cell.
+    The smallest come first, so that the largest wins an assignment by blot.
     """
     inside = np.flatnonzero(cells >= 0)
     labels, cells = blots.labels.take(inside), cells.take(inside).astype(np.intp)

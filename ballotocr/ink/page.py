@@ -1,23 +1,26 @@
 """All the voter's ink on located pages."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple, Protocol
 
+from msgspec import structs
+
 from ballotocr.ink.beside import BesideCells
-from ballotocr.ink.candidates import Candidates, candidates_of
 from ballotocr.ink.extract import Cutout, ZoneInk, cut_out, extract
 from ballotocr.ink.glance import Glance
 from ballotocr.ink.mark import Mark, name_shapes
 from ballotocr.ink.outside import AgainstBlank
 from ballotocr.ink.seals import Seals, find_seals, obscured_cells
+from ballotocr.ink.sheet import SheetInk, sheet_inks
 from ballotocr.ink.stencil import stencils_of
 from ballotocr.ink.streaks import StreakFinder
-from ballotocr.ink.verdicts import Verdicts
+from ballotocr.ink.verdicts import read_cells
 from ballotocr.locate.side import Location
+from ballotocr.marks.context import ContextNetwork
 from ballotocr.marks.model import Model
-from ballotocr.reading import OutsideInk
+from ballotocr.reading import CellReading, OutsideInk
 
 
 class Strays(Protocol):
@@ -31,7 +34,7 @@ class Strays(Protocol):
 
 
 class PageInk(NamedTuple):
-    cells: Verdicts
+    cells: tuple[CellReading, ...]
     outside: list[OutsideInk]
 
 
@@ -54,11 +57,19 @@ class InkReader:
 
     def read(self, locations: Sequence[Location]) -> list[PageInk]:
         sheets = list(map(self._cut_up, locations))
-        zones = iter(extract([cutout for sheet in sheets for cutout in sheet.cutouts]))
-        inks = [list(islice(zones, len(sheet.cutouts))) for sheet in sheets]
-        candidates, strays = candidates_of(inks), list(map(self._strays, sheets, inks))
-        name_shapes([one.unnamed + other.unnamed for one, other in zip(candidates, strays, strict=True)], self._model)
-        return list(map(self._judged, sheets, candidates, strays))
+        inks = _inks(sheets)
+        strays = [self._strays(sheet, ink.zones) for sheet, ink in zip(sheets, inks, strict=True)]
+        marks = [[*ink.whole_marks.values(), *stray.unnamed] for ink, stray in zip(inks, strays, strict=True)]
+        name_shapes(marks, self._model)
+        return list(map(self._judged, sheets, inks, strays))
+
+    def separate(self, location: Location) -> SheetInk:
+        """The ink in a page's cells, undecided."""
+        return _inks([self._cut_up(location)])[0]
+
+    @cached_property
+    def _network(self) -> ContextNetwork:
+        return ContextNetwork()
 
     def _cut_up(self, location: Location) -> Sheet:
         side, (grey, rgb, placement), fit = location.side, location.view, location.fit
@@ -68,7 +79,7 @@ class InkReader:
         cutouts = [cut_out(stencil, finder, fit.rule_width) for stencil in self._stencils(side, wide)]
         return Sheet(location, seals, finder, cutouts)
 
-    def _strays(self, sheet: Sheet, inks: list[ZoneInk]) -> Strays:
+    def _strays(self, sheet: Sheet, inks: Sequence[ZoneInk]) -> Strays:
         location, seals, finder, _ = sheet
         side = location.side
         if not (side.survey and location.comparison):
@@ -76,10 +87,19 @@ class InkReader:
         washed = side.survey.compare(seals.washed, finder.placement) if seals else location.comparison
         return self._against_blank(side, side.survey).find(washed, finder)
 
-    def _judged(self, sheet: Sheet, candidates: Candidates, strays: Strays) -> PageInk:
-        verdicts = Verdicts(candidates, self._model)
+    def _judged(self, sheet: Sheet, ink: SheetInk, strays: Strays) -> PageInk:
+        cells = read_cells(ink, self._network, self._model.threshold)
+        marked = {index for index, cell in enumerate(cells) if cell.best_guess != "blank"}
+        side, _, _, fit, _ = location = sheet.location
+        doubts = dict.fromkeys(side.edges.lost_cells(fit) if side.edges else [], "lost")
         if sheet.seals:
-            zones = [ink.zone for ink in candidates.inks]
-            obscured = obscured_cells(sheet.seals, zones, sheet.location, verdicts.marks)
-            verdicts.doubts |= dict.fromkeys(obscured, "obscured")
-        return PageInk(verdicts, strays.findings(verdicts.marks))
+            under = obscured_cells(sheet.seals, [each.zone for each in ink.zones], location, marked)
+            doubts |= dict.fromkeys(under, "obscured")
+        for index, doubt in doubts.items():
+            cells[index] = structs.replace(cells[index], doubt=doubt)
+        return PageInk(tuple(cells), strays.findings(marked))
+
+
+def _inks(sheets: Sequence[Sheet]) -> list[SheetInk]:
+    zones = iter(extract([cutout for sheet in sheets for cutout in sheet.cutouts]))
+    return sheet_inks([list(islice(zones, len(sheet.cutouts))) for sheet in sheets])

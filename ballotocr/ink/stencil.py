@@ -1,10 +1,11 @@
-"""The zones of a side, and what its blank prints on each. Prepared once."""
+"""The zones of a side, and what the form prints on each. Prepared once."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from ballotocr.ink.blank_check import BlankCheck
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.pixels import box, only_above, scaled
@@ -12,15 +13,17 @@ from ballotocr.locate.shade import shade_of
 from ballotocr.locate.side import Side
 from ballotocr.locate.zones import clusters
 
-OVERSHOOT_MM = 4.0  # kept around the cells, so that a mark which crosses the table's edge stays whole
+SURROUNDINGS_MM = 5.0  # kept around the cells, so that a mark which runs out of them is seen whole
+ZONE_PIXELS = 20_000  # cost as much to read as one more zone does
 BLANK_PRINT_GAIN = 3.0  # print may come out this much darker than on the blank
-BLANK_SLACK_MM = 0.7  # and this much wider, with the error in placing it
 PRINT_DEPTH = 0.5  # of the way to a cell's middle: print this far in is a digit or a box, not the outline
 PRINT_BRIDGES_MM = (0.75, 1.25, 1.75, 2.3)  # which hides more of a stroke than a rule does
 
 
 class Stencil(NamedTuple):
     zone: CellZone
+    template: np.ndarray  # grey: the blank or, without one, the cells' outlines
+    check: BlankCheck
     printed: np.ndarray | None = None  # the darkness that the blank explains
     bridges: tuple[float, ...] = ()  # mm, where that print needs longer ones than the outlines do
 
@@ -35,17 +38,20 @@ def stencils_of(side: Side, beside: bool) -> list[Stencil]:
         # With a blank, the survey looks outside the cells.
         extra = [cell.option.write_in] if cell.option.write_in and not side.blank else []
         extra += [lanes[cell.contest.id, cell.option.name]] if beside else []
-        areas.append(bounds([grown(cell.rect, OVERSHOOT_MM), *extra]))
+        areas.append(bounds([grown(cell.rect, SURROUNDINGS_MM), *extra]))
     return [
         _stencil(side, CellZone(bounds(areas[index] for index in group), side.scale, side.edges, side.cells, group))
-        for group in clusters(areas)
+        for group in clusters(areas, ZONE_PIXELS / side.scale**2)
     ]
 
 
 def _stencil(side: Side, zone: CellZone) -> Stencil:
-    if not side.blank:
-        return Stencil(zone)
-    dark, floor = shade_of(zone.resample(side.blank.grey, side.blank.placement, side.blank_fit.offsets), zone)
-    printed = cv2.dilate(only_above(dark, 2 * floor), box(zone.odd_pixels(BLANK_SLACK_MM)))
+    blank = side.blank
+    template = zone.resample(blank.grey, blank.placement, side.blank_fit.offsets) if blank else zone.drawn()
+    stencil = Stencil(zone, template, BlankCheck(zone, [cell.rect for cell in zone.cells], template))
+    if not blank:
+        return stencil
+    dark, floor = shade_of(template, zone)
+    printed = cv2.dilate(only_above(dark, 2 * floor), box(3))  # a pixel each way, for the error in placing it
     bridges = PRINT_BRIDGES_MM if printed[zone.depth > PRINT_DEPTH].any() else ()
-    return Stencil(zone, scaled(printed, BLANK_PRINT_GAIN), bridges)
+    return stencil._replace(printed=scaled(printed, BLANK_PRINT_GAIN), bridges=bridges)

@@ -88,6 +88,11 @@ class ContestRules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         """What each voiding shape voids, with `bar` spelled out."""
         return _spell_bars(dict(self.voids))
 
+    def meaning(self, mark: str) -> object:
+        """Equal for two readings of a cell where either would be counted the same way."""
+        effects = self.meanings.get(mark), self.voiding.get(mark)
+        return mark if effects == (None, None) else effects
+
     @property
     def most_approvals(self) -> int | None:
         return self.seats if isinstance(self.seats, int) else None

@@ -65,7 +65,7 @@ def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess, fit: Edg
 def _judged(location: Location, blobs: np.ndarray, sure: bool) -> Attempt:
     side, view, fit = location.side, location.view, location.fit
     objection = None
-    if side.edges and not (side.edges.fits(fit) and (sure or _is_convincing(fit))):
+    if side.edges and not _lines_fit(side.edges, location, sure):
         objection = refusals.LINES_DO_NOT_FIT
     elif view.placement.pixels_per_mm < LEAST_SCALE:
         objection = refusals.TOO_COARSE
@@ -76,6 +76,12 @@ def _judged(location: Location, blobs: np.ndarray, sure: bool) -> Attempt:
         location = location._replace(comparison=comparison)
         objection = None if comparison.wording.same else refusals.PRINT_DIFFERS
     return Attempt(location, blobs, objection)
+
+
+def _lines_fit(edges: Edges, location: Location, sure: bool) -> bool:
+    if location.view.placement.drift is not None:  # the print places the page, so a lost cell is only a question
+        return edges.mostly_fits(location.fit)
+    return edges.fits(location.fit) and (sure or _is_convincing(location.fit))
 
 
 def _shows_cells(side: Side, picture: Picture, placement: Placement) -> bool:

@@ -43,7 +43,7 @@ LEAST_OVAL_SIDES = 2.6  # found on average, before one side is enough to show th
 OVAL_SIZE_STEPS = 3  # by which an oval may be larger or smaller than its rectangle
 BLOT_BRIGHTNESS, BLOT_MM = 0.65, 0.8  # share of the paper's, this near to where a side should be
 LEAST_FOUND, LEAST_EACH_WAY = 0.9, 0.8  # shares of the sides; blots and low toner hide a few
-LEAST_SIDES = 2  # of each cell, or it may be torn off or covered
+LEAST_SIDES = 2  # of each cell
 
 
 class EdgeFit(NamedTuple):
@@ -124,14 +124,14 @@ class Edges:
         return float((fit.found @ self._axis_shares).min())
 
     def fits(self, fit: EdgeFit) -> bool:
-        return bool(
-            fit.found.all()
-            or (
-                fit.found.mean() >= LEAST_FOUND
-                and self.share_found(fit) >= LEAST_EACH_WAY
-                and fit.found[self.of_cells].sum(axis=1).min() >= LEAST_SIDES
-            )
-        )
+        return bool(fit.found.all() or (self.mostly_fits(fit) and not self.lost_cells(fit)))
+
+    def mostly_fits(self, fit: EdgeFit) -> bool:
+        return bool(fit.found.mean() >= LEAST_FOUND and self.share_found(fit) >= LEAST_EACH_WAY)
+
+    def lost_cells(self, fit: EdgeFit) -> list[int]:
+        """Those with so little outline that they may be torn off, covered or painted over."""
+        return np.flatnonzero(fit.found[self.of_cells].sum(axis=1) < LEAST_SIDES).tolist()
 
     def _place_probes(self, nudges: tuple[float, ...]) -> np.ndarray:
         """Page points, with a row for each anchor, and a column for each nudge, probe and edge."""

@@ -11,7 +11,7 @@ from ballotocr.locate.zones import Zone
 
 WIDEST_BLOT_MM = 7.0  # anything wider both ways is shading, unless it is very dark
 SHADED_BAND_MM = (13.0, 2.5)  # and so is a narrow row at least this long and thick
-DARKEST_SHADING = 0.62  # share of the brightness of the paper nearby
+DARKEST_SHADING = 0.35  # share of the brightness of the paper nearby; a hard shadow leaves more
 LEAST_INK = 17  # darkness of 255, above the paper's own grain
 GRAIN_RANKS = 0.16, 0.5  # of the pixels by darkness: one standard deviation apart, and both on bare paper
 GRAIN_MARGIN, GRAIN_DARKNESS = 3.0, 8  # on rough paper: this many times the grain's spread, and this much more

@@ -48,7 +48,7 @@ class Side:
             Blank(form.blanks[number], page, cells, self.scale, self.centre) if number in form.blanks else None
         )
         self.blank_fit = self.edges.search(blank.grey, blank.placement) if blank and self.edges else NO_EDGES
-        self.survey = Survey(blank, page, self.lanes) if blank else None
+        self.survey = Survey(blank, page, self.lanes, [cell.rect for cell in cells]) if blank else None
 
     def stray_marks(self, homography: np.ndarray, blobs: Blobs, overview: Overview) -> Blobs:
         """What looks like a mark where neither the page, a voter nor a clerk put one, in the page's millimetres."""

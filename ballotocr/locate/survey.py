@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.layout.model import Page
+from ballotocr.layout.model import Page, Rect
 from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.blank import Blank
 from ballotocr.locate.lanes import Lane
@@ -26,11 +26,12 @@ NO_OFFSETS = np.empty(0)
 
 class Comparison(NamedTuple):
     shade: Shade
+    seen: np.ndarray  # its darkness, as soft as the blank's
     wording: Wording
 
 
 class Survey(Zone):
-    def __init__(self, blank: Blank, page: Page, lanes: Sequence[Lane]) -> None:
+    def __init__(self, blank: Blank, page: Page, lanes: Sequence[Lane], cells: Sequence[Rect]) -> None:
         self.rows = [lane.whole(blank.frames, lanes) for lane in lanes]
         """Each lane at its full length."""
         super().__init__(grown(bounds([blank.printed_area, *self.rows]), MARGIN_MM), SCALE)
@@ -38,22 +39,29 @@ class Survey(Zone):
         self.heeded = 255 - self.mask(page.ignore)
         printed = self._shade(blank.grey, blank.placement).dark
         names = self.mask([*self.rows, *(grown(lane.cells, HEADINGS_MM) for lane in lanes)])
-        cells = self.mask(grown(lane.cells, 1) for lane in lanes)
+        in_cells = self.mask(grown(cell, 1) for cell in cells)
+        among_cells = self.mask(grown(lane.cells, 1) for lane in lanes)
         # Thickened only across, since thickening along a line of text would join its letters into a run.
         runs = box(self.odd_pixels(RULE_MM), 1), box(1, self.odd_pixels(RULE_MM))
         level, upright = (cv2.morphologyEx(cv2.dilate(printed, run.T[:2, :2]), cv2.MORPH_OPEN, run) for run in runs)
         lines = cv2.max(level, upright)
-        self._printed_only = cv2.subtract(self.heeded, cells)
+        self._printed_only = cv2.subtract(self.heeded, among_cells)
         # A line of small text also makes a long run, but it is thicker than a rule.
         thin = cv2.subtract(lines, cv2.morphologyEx(lines, cv2.MORPH_OPEN, box(self.odd_pixels(RULE_WIDTH_MM))))
         self.rules = cv2.dilate(above(thin, RULE_DARKNESS), box(3))
-        self._words = Words(softened(printed), cv2.subtract(names & self.heeded, cv2.max(cells, self.rules)))
+        text = cv2.subtract(names & self.heeded, cv2.max(in_cells, self.rules))
+        self._words = Words(softened(printed), text, among_cells)
 
     def compare(self, grey: np.ndarray, placement: Placement) -> Comparison:
         shade = self._shade(grey, placement)
         # A small blank is blurred, so the image is too.
         seen = cv2.GaussianBlur(shade.dark, (5, 5), 0) if self._blank_scale < SCALE else softened(shade.dark)
-        return Comparison(shade, self._words.compare(seen))
+        return Comparison(shade, seen, self._words.compare(seen))
+
+    def overwritten(self, comparison: Comparison) -> list[Rect]:
+        """The pieces of names and headings that have ink on their letters."""
+        windows = self._words.overwritten(comparison.seen, comparison.wording)
+        return [self.rect(xs.start, ys.start, xs.stop - xs.start, ys.stop - ys.start) for ys, xs in windows]
 
     def mismatch(self, comparison: Comparison) -> float:
         """Square millimetres of full black by which the image and the blank differ, outside the cells."""

@@ -30,6 +30,10 @@ CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.22, 0.17)  # lacking and added: in 
 BURIED = 0.8  # added: no other letter adds so much, and under such ink little can be told
 LOST, MOST_LOST = 0.6, 0.2  # lacking where print is torn off or faded, and the share of the pieces that may be
 
+# A pen on the letters leaves more over than the scanner does, even where it adds little darkness.
+OVERWRITTEN, LEAST_LEFT = 2.7, 14.0  # times the usual piece's left-over darkness; and more than dust leaves, of 255
+PIECE_AREA = PIECE_PIXELS**2
+
 Window = tuple[slice, slice]
 
 
@@ -37,44 +41,61 @@ class Wording(NamedTuple):
     same: bool
     gain: float  # the darkness of the image's print over the blank's
     blank: np.ndarray  # softened as the image is
+    left: np.ndarray  # for each piece, the darkness that is left over
 
 
 class Words:
-    def __init__(self, blank: np.ndarray, where: np.ndarray) -> None:
-        """`blank` is a darkness picture, and `where` a mask of the text that matters."""
+    def __init__(self, blank: np.ndarray, where: np.ndarray, inked: np.ndarray) -> None:
+        """`blank` is a darkness picture, and `where` a mask of the text that matters.
+
+        Text that starts in the mask `inked` lies among the cells, where marks often bury it.
+        """
         self._blanks = [cv2.GaussianBlur(blank, (0, 0), blur) if blur else blank for blur in BLURS]
         self._windows = _windows(cv2.min(above(blank, LETTER_DARKNESS), where))
         if not self._windows:
             return
         places = [np.ravel_multi_index(tuple(np.mgrid[window]), blank.shape).ravel() for window in self._windows]
+        self._telling = np.array([not inked[window][0, 0] for window in self._windows])
         self._places = np.concatenate(places)
         self._starts = np.cumsum([0, *map(len, places[:-1])])
         variants = [blank, *cv2.spatialGradient(blank), self._blanks[-1]]
         self._bases = [_basis([variant[window] for variant in variants]) for window in self._windows]
         self._all_bases = np.hstack(self._bases)
-        self._blank_parts = np.array([self._explain(softened)[0] for softened in self._blanks])
+        self._blank_parts = np.array([self._project(softened)[0] for softened in self._blanks])
         self._blank_shapes = self._blank_parts[:, 1:] / np.linalg.norm(self._blank_parts[:, 1:], axis=1, keepdims=True)
 
     def compare(self, dark: np.ndarray) -> Wording:
         if not self._windows:
-            return Wording(True, 1.0, self._blanks[0])
-        parts, unlike = self._explain(dark)
+            return Wording(True, 1.0, self._blanks[0], np.empty(0))
+        parts, squares = self._project(dark)
+        unlike = _left_over(parts, squares)
         likeness = (self._blank_shapes * parts[1:]).sum(axis=1)
         blur = np.bincount(likeness.argmax(axis=0)).argmax()
         gain = max(float(np.median(parts[0] / self._blank_parts[blur, 0])), 0.1)
         usual = float(np.median(unlike))
         same = usual < MOST_USUAL and self._only_inked(dark, unlike, max(UNLIKE, USUAL_MARGIN * usual), blur, gain)
-        return Wording(same, gain, self._blanks[blur])
+        return Wording(same, gain, self._blanks[blur], _left_darkness(parts, squares))
 
-    def _explain(self, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each piece's (basis, piece) parts, and the share of its variance that they leave over."""
+    def overwritten(self, dark: np.ndarray, wording: Wording) -> list[Window]:
+        """The pieces that are darker than the blank's, in a way that no bolder or blurred printing explains."""
+        if not self._windows:
+            return []
+        limit, found = max(OVERWRITTEN * np.median(wording.left), LEAST_LEFT), []
+        for piece in np.flatnonzero(wording.left > limit):
+            shifted = _shifted(dark, window := self._windows[piece])
+            left = _left_darkness(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1))
+            if left.min() > limit and shifted[left.argmin()].sum() > wording.gain * wording.blank[window].sum():
+                found.append(window)
+        return found
+
+    def _project(self, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each piece's (basis, piece) parts, and its sum of squares."""
         values = picture.take(self._places).astype(np.float32)
-        parts = np.add.reduceat(self._all_bases * values, self._starts, axis=1)
-        return parts, _left_over(parts, np.add.reduceat(values * values, self._starts))
+        return np.add.reduceat(self._all_bases * values, self._starts, axis=1), np.add.reduceat(values**2, self._starts)
 
     def _only_inked(self, dark: np.ndarray, unlike: np.ndarray, limit: float, blur: np.intp, gain: float) -> bool:
         changed = lost = 0
-        for piece in np.flatnonzero(unlike > limit):
+        for piece in np.flatnonzero((unlike > limit) & self._telling):
             expected = gain * self._blanks[blur][self._windows[piece]].ravel().astype(np.float32)
             shifted = _shifted(dark, self._windows[piece])
             if _left_over(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1)).min() < limit:
@@ -116,6 +137,11 @@ def _basis(variants: list[np.ndarray]) -> np.ndarray:
 
 def _left_over(parts: np.ndarray, squares: np.ndarray) -> np.ndarray:
     return 1 - (parts[1:] ** 2).sum(axis=0) / (abs(squares - parts[0] ** 2) + GRAIN)
+
+
+def _left_darkness(parts: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Root mean square, as if over a piece of the usual size."""
+    return np.sqrt(abs(squares - (parts**2).sum(axis=0)) / PIECE_AREA)
 
 
 def _shifted(dark: np.ndarray, window: Window) -> np.ndarray:

@@ -23,17 +23,24 @@ def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
     return ((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2).sum(axis=1)
 
 
-def clusters(rects: Sequence[Rect]) -> list[list[int]]:
-    """The indices of the rectangles, in groups whose bounds do not overlap."""
+def clusters(rects: Sequence[Rect], spare: float) -> list[list[int]]:
+    """The indices of the rectangles, in groups whose bounds do not overlap.
+
+    Two groups are also joined if that adds less than `spare` to their area.
+    """
     groups: list[tuple[Rect, list[int]]] = []
     for index, rect in enumerate(rects):
         members = [index]
-        while met := [group for group in groups if overlap(group[0], rect)]:
-            groups = [group for group in groups if not overlap(group[0], rect)]
-            rect = bounds([rect, *(area for area, _ in met)])
-            members = [member for _, others in met for member in others] + members
+        while met := next((group for group in groups if _belong_together(group[0], rect, spare)), None):
+            groups.remove(met)
+            rect, members = bounds([rect, met[0]]), met[1] + members
         groups.append((rect, members))
     return [sorted(members) for _, members in groups]
+
+
+def _belong_together(first: Rect, second: Rect, spare: float) -> bool:
+    whole, one, other = (rect.width * rect.height for rect in (bounds([first, second]), first, second))
+    return overlap(first, second) or whole < one + other + spare
 
 
 class Zone:

@@ -121,7 +121,7 @@ def draw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> Ite
 
 def _orders(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> list[Order]:
     shapes = rng.choice(len(NAMES), count, p=[MIX[name] for name in NAMES])
-    picks = [iter(_picks(samples, name, int((shapes == index).sum()), rng)) for index, name in enumerate(NAMES)]
+    picks = [iter(pick_samples(samples, name, int((shapes == index).sum()), rng)) for index, name in enumerate(NAMES)]
     return [(index, next(picks[index])) for index in shapes.tolist()]
 
 
@@ -141,7 +141,7 @@ def redraw(samples: Sequence[Sample], count: int, rng: np.random.Generator) -> I
         yield render(sample.mark, sample.shape, rng), NAMES.index(sample.shape), sample.source
 
 
-def _picks(samples: Sequence[Sample], shape: str, count: int, rng: np.random.Generator) -> list[Sample | None]:
+def pick_samples(samples: Sequence[Sample], shape: str, count: int, rng: np.random.Generator) -> list[Sample | None]:
     """A sample to redraw for each crop of this shape, or None for a synthetic mark."""
     pool = [sample for sample in samples if shape in (sample.shape, MIRRORED.get(sample.shape))]
     if not pool:

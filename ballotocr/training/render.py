@@ -24,7 +24,7 @@ def render(mark: list[np.ndarray] | np.ndarray, shape: str, rng: Rng, mirror: bo
     """Draws strokes, or redraws a crop of ink, as a tight uint8 crop that shows `shape`."""
     size = _between(rng, *SIZES)
     pen = min(_between(rng, *PENS), WIDEST_PEN * size)
-    hand = _hand(shape, rng) * [-1 if mirror else 1, 1]
+    hand = distortion(shape, rng) * [-1 if mirror else 1, 1]
     fine = _redraw(mark, hand, size, pen, rng) if isinstance(mark, np.ndarray) else _draw(mark, hand, size, pen, rng)
     if shape == "dash" and rng.random() < HOOKED_DASHES:
         _hook(fine, size, pen, rng)
@@ -38,7 +38,7 @@ def _between(rng: Rng, low: float, high: float) -> float:
     return low * (high / low) ** rng.random()
 
 
-def _hand(shape: str, rng: Rng) -> np.ndarray:
+def distortion(shape: str, rng: Rng) -> np.ndarray:
     """A 2x2 turn, slant and stretch, too small to make one shape into another."""
     turn, slant, stretch = (min(max(rng.normal(0, spread), -0.22), 0.22) for spread in (0.1, 0.08, 0.12))
     if shape in ("cross", "circle", "filled", "other") and rng.random() < 0.12:

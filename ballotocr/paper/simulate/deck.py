@@ -74,12 +74,16 @@ def write_deck(
     electorate: Electorate | None = None,
     seed: int = 0,
     jobs: int | None = 1,
+    printed: list[Paper] | None = None,
 ) -> None:
-    """Writes ballot.yaml, its blanks, images/ and truth.csv, for `count` ballots of one image a printed side."""
+    """Writes ballot.yaml, its blanks, images/ and truth.csv, for `count` ballots of one image a printed side.
+
+    The sides are as `print_page` gives them, unless they come `printed`.
+    """
     if taken := [name for name in ("ballot.yaml", "truth.csv", "images") if (folder / name).exists()]:
         raise UsageError(f"{folder} already holds {taken[0]}. Choose a new folder for the deck.")
     pages = range(1, len(form.layout.pages) + 1)
-    printed = [print_page(form, page, conditions.dpi, conditions.shaded_rows) for page in pages]
+    printed = printed or [print_page(form, page, conditions.dpi, conditions.shaded_rows) for page in pages]
     election = _Election(form.layout, printed, conditions, electorate or Electorate(), seed)
     (folder / "images").mkdir(parents=True)
     _write_form(form, folder)

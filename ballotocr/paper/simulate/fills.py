@@ -35,10 +35,17 @@ def scribbled(passes: int, oval: bool, rng: Rng) -> list[Stroke]:
     count = int(np.clip(passes * rng.uniform(0.7, 1.6), 6, 18))
     across = np.linspace(-0.75, 0.75, count) + rng.normal(0, 0.13, count)
     along = np.resize([1, -1], count) * rng.uniform(0.8, 1.6) * rng.uniform(0.6, 1.2, count)
-    stroke = (across + 1j * along * np.sqrt(1 - 0.6 * across**2).real) * heading(rng.uniform(0, 180))
+    stroke = (across + 1j * along * np.sqrt((1 - 0.6 * across**2).clip(0))) * heading(rng.uniform(0, 180))
     if rng.random() < 0.5:  # the pen swings round at each turn
         stroke = rounded((stroke[:, None] + scatter(rng, 0.22, 2 * count).reshape(-1, 2)).ravel(), 2)
     return [stroke]
+
+
+def looped(passes: int, oval: bool, rng: Rng) -> list[Stroke]:
+    """A few careless loops, which stay inside and leave much of it bare."""
+    count = int(np.clip(passes * rng.uniform(1.3, 2.6), 11, 36))
+    angles = rng.uniform(0, 2 * np.pi) + rng.uniform(1.2, 2.6, count).cumsum()
+    return [rounded(rng.uniform(0.3, 1.15, count) * np.exp(1j * angles) + scatter(rng, 0.1, count), 2)]
 
 
 def _squared(points: Stroke) -> Stroke:
@@ -46,5 +53,5 @@ def _squared(points: Stroke) -> Stroke:
     return points * abs(points) / np.maximum(abs(points.real), abs(points.imag)).clip(1e-9)
 
 
-FILLS: dict[Fill, float] = {hatched: 0.5, coiled: 0.25, scribbled: 0.25}
+FILLS: dict[Fill, float] = {hatched: 0.4, coiled: 0.18, scribbled: 0.22, looped: 0.2}
 """With the share of people who use each."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+import cv2
 import numpy as np
 
 from ballotocr.layout.model import Cell, Rect
@@ -21,6 +22,7 @@ LARGEST_MARK, SMALLEST_MARK = 20, 3  # mm: a hand draws no larger for a larger c
 SMALL_CELL = 5.6  # mm: people draw over a box that is smaller than this, rather than in it
 MOST_OVERSHOOT = 3.0  # times a small box
 ELBOW_ROOM = 1.5  # times the way to the next cell's middle: people draw no larger than this over a small box
+THINNEST = 0.9  # of the pen's width: a picture of a mark is thickened to this when it is drawn small
 MOST_MISS = 0.22  # of a cell's sides, from its middle to the mark's
 
 
@@ -52,7 +54,7 @@ class Hand:
             slant=habits.normal(0, 0.06),
             aim=habits.normal(0, 0.06, 2),
             density=habits.uniform(0.7, 2),
-            overshoot=0.85 * 3 ** manner.random() ** 1.3,
+            overshoot=0.68 * 3.8 ** manner.random() ** 1.2,
             fill=one_of(list(FILLS), manner, FILLS.values()),
         )
 
@@ -86,12 +88,14 @@ class Hand:
         return box
 
     def draw(self, paper: Paper, cell: Cell, box: Rect, shape: str) -> Paper:
-        pen = self._tip(box)
+        pen = self._tip(box, 4 if shape == "filled" else 7)
         if shape == "filled":
             return paper.filled(box, pen, self.rng, self.density, self.fill, oval=cell.contest.target == "oval")
         drawing = self.handwriting(shape, self.rng)
         if isinstance(drawing, list):
             drawing = [line @ np.array([[box.width / box.height, 0], [-self.slant, 1]]) for line in drawing]
+        else:
+            drawing = _no_thinner(drawing, THINNEST * pen.width / box.height)
         span = box.width if isinstance(drawing, list) else box.height
         x, y = box.centre
         if _is_small(cell.rect) and shape in ("tick", "cross"):
@@ -100,16 +104,16 @@ class Hand:
             x, y = (x, y) - span * _anchor(drawing, shape) * (min(1, 1.3 * spare) if shape == "tick" else 1)
         return paper.marked(Rect(x - span / 2, y - span / 2, span, span), drawing, pen, self.rng, size=1)
 
-    def _tip(self, box: Rect) -> Pen:
-        """People with a broad pen and little room draw with its tip."""
-        return self.pen._replace(width=min(self.pen.width, box.width / 7))
+    def _tip(self, box: Rect, strokes: int = 7) -> Pen:
+        """People with a broad pen and little room draw with its tip, so that this many strokes fit side by side."""
+        return self.pen._replace(width=min(self.pen.width, box.width / strokes))
 
     def _landing(self, cell: Rect, shape: str, room: float) -> Rect:
         """The mark's middle stays well inside the cell; its ends often do not."""
         misses = (self.aim + self.rng.normal(0, self.scatter, 2)).clip(-MOST_MISS, MOST_MISS)
         right, down = (misses * cell[2:]).tolist()
         if shape == "filled":
-            share = self.rng.uniform(0.85, 1.1)
+            share = self.rng.uniform(0.8, 1.12)
             width, height, right, down = cell.width * share, cell.height * share, right / 3, down / 3
         elif _is_small(cell):
             width = height = self._span_over(cell, shape, room)
@@ -125,7 +129,7 @@ class Hand:
         overshoot = min(self.overshoot * self.rng.uniform(0.85, 1.2), MOST_OVERSHOOT)
         if shape == "circle" and (overshoot > 1 or side < SMALLEST_MARK):  # around the box, since on it would not show
             return max(cell[2:]) + self.rng.uniform(1.6, 4)
-        span = max(side * overshoot, 0.8 * SMALLEST_MARK)
+        span = max(side * overshoot, 0.65 * SMALLEST_MARK)
         return min(max(span, SMALLEST_MARK) if shape in BARS else span, max(ELBOW_ROOM * room, SMALLEST_MARK))
 
 
@@ -137,6 +141,16 @@ def rooms_of(cells: Sequence[Cell]) -> list[float]:
 
 def _is_small(cell: Rect) -> bool:
     return min(cell[2:]) < SMALL_CELL
+
+
+def _no_thinner(picture: np.ndarray, share: float) -> np.ndarray:
+    """With strokes of at least this share of its longer side."""
+    picture = np.pad(cv2.resize(picture, None, fx=2, fy=2), 1)
+    solid = (picture > picture.max() / 2).view(np.uint8)
+    width = 4 * cv2.mean(cv2.distanceTransform(solid, cv2.DIST_L2, 3), solid)[0] - 2
+    if (lacking := round(share * max(picture.shape) - width)) < 1:
+        return picture
+    return cv2.dilate(np.pad(picture, lacking // 2), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (lacking + 1,) * 2))
 
 
 def _anchor(drawing: Drawing, shape: str) -> np.ndarray:

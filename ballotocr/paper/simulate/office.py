@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+import cv2
 import numpy as np
 from msgspec import structs
 
@@ -10,7 +11,6 @@ from ballotocr.layout.model import Contest, Form, Layout, Option, Page, Rect
 from ballotocr.layout.rects import bounds, grown
 from ballotocr.marks.pen import one_of
 from ballotocr.paper.simulate.canvas import Canvas
-from ballotocr.paper.simulate.files import encode
 from ballotocr.paper.simulate.office_style import Style
 from ballotocr.paper.simulate.paper import Paper
 
@@ -56,7 +56,7 @@ def office_form(
     contests = page.compose()
     paper = Paper(page.canvas.pixels(), PRINT_DPI)
     layout = Layout(id=f"{kind}-{seed}", pages=(Page(size, tuple(marks), "blank.png"),), contests=contests)
-    blank = encode([paper.at(200).printed], "png")
+    blank = cv2.imencode(".png", paper.at(200).printed)[1].tobytes()
     return OfficeForm(Form(layout, {1: blank}), paper, page.lettered or len(marks) <= len(corners))
 
 
@@ -75,7 +75,7 @@ class _Page:
         self.left, self.right, self.top, self.foot = MARGIN, size[0] - MARGIN, HEAD, size[1] - MARGIN
         low, high = sides or {"table": (6, 16), "boxes": (2.5, 5.5), "bubbles": (2.5, 5)}[kind]
         self.side = low * (high / low) ** (rng.random() ** 1.3)
-        self.rule = min(self.style.rule, self.side / 7)
+        self.rule = min(self.style.rule, self.side / 8)
         self.lettered = rng.random() < {"table": 0.12, "boxes": 0.05, "bubbles": 0.45}[kind]
         self.filling = kind == "bubbles" or rng.random() < 0.08
         stretch = rng.uniform(1.3, 1.9) if kind == "bubbles" and rng.random() < 0.55 else 1

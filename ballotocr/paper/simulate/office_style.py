@@ -9,7 +9,38 @@ from ballotocr.marks.pen import one_of
 from ballotocr.paper.fonts import LATIN, SERIFS, SIMPLIFIED
 from ballotocr.paper.simulate.canvas import Face
 
-SYLLABLES = "ba be da di el fa go ha is jo ka lo mi na or pe qui ro sa ti ul va wen xi yo ze lin thor gra mun".split()
+SYLLABLES = [
+    "ba",
+    "be",
+    "da",
+    "di",
+    "el",
+    "fa",
+    "go",
+    "ha",
+    "is",
+    "jo",
+    "ka",
+    "lo",
+    "mi",
+    "na",
+    "or",
+    "pe",
+    "qui",
+    "ro",
+    "sa",
+    "ti",
+    "ul",
+    "va",
+    "wen",
+    "xi",
+    "yo",
+    "ze",
+    "lin",
+    "thor",
+    "gra",
+    "mun",
+]
 SURNAMES = "王李张刘陈杨赵黄周吴徐孙胡朱高林何郭马罗"
 CHARACTERS = (
     "文明建华晓东志芳海军会议选举委员同意反对弃权物业管理方案年度预算报告修改章程通过代表工作一二十口人中国田日"
@@ -42,10 +73,10 @@ class Style:
             face,
             name_face=Face(font, "Bold") if rng.random() < 0.3 else face,
             text_size=rng.uniform(2.8, 4.8),
-            rule=0.13 * 4.2 ** rng.random(),
+            rule=0.13 * 4.2 ** rng.random() ** 1.2,
             ink=0 if rng.random() < 0.8 else int(rng.integers(30, 110)),
             shadow=rng.uniform(0.15, 0.45) if rng.random() < 0.2 else 0,
-            shade=int(rng.integers(195, 240)) if rng.random() < 0.2 else 255,
+            shade=int(rng.integers(205, 240)) if rng.random() < 0.2 else 255,
         )
 
     @property
