@@ -13,7 +13,7 @@ from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form
 from ballotocr.paper.simulate import PRESETS, Electorate, encode, office_form, print_page, write_deck
 from ballotocr.paper.simulate.office import Kind
-from benchmarks.forms import FORMS
+from benchmarks.forms import FORMS, MOTIONS
 
 CONDITIONS = PRESETS | {
     "pdf": replace(PRESETS["office"], file_format="pdf"),
@@ -28,7 +28,7 @@ OFFICE_BALLOTS = {"table": 20, "boxes": 10, "bubbles": 6}  # of each form; the s
 
 
 class Recipe(NamedTuple):
-    form: str  # a key of FORMS
+    form: str  # a key of FORMS, or motions
     conditions: str  # a key of CONDITIONS
     ballots: int
     blank: bool = False
@@ -75,7 +75,7 @@ def cached_deck(recipe: Recipe | OfficeRecipe, cache: Path, electorate: Electora
 
 
 def _form(recipe: Recipe) -> Form:
-    form = Form(parse_layout(FORMS[recipe.form]), {})
+    form = Form(parse_layout((FORMS | {"motions": MOTIONS})[recipe.form]), {})
     if not recipe.blank:
         return form
     blank = encode([print_page(form, shaded_rows=recipe.shaded).printed], "png")

@@ -102,3 +102,16 @@ contests:
     options: [{{names: {names(12, 18)}, cell: [120, 50, 5, 3], step: [0, 10]}}]
 """,
 }
+
+# For timing: ten motions, each with three boxes of 3.5 mm.
+MOTIONS = f"""
+id: motions
+pages: [{{size: [210, 297], reference_marks: [{CORNERS}, [24, 11.5, 16, 3]]}}]
+contests:
+  - id: motions
+    marks: [tick, cross]
+    options:
+      - names: {names(10)}
+        cells: {{for: [125, 60, 3.5, 3.5], against: [145, 60, 3.5, 3.5], abstain: [165, 60, 3.5, 3.5]}}
+        step: [0, 12]
+"""

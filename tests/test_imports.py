@@ -61,6 +61,18 @@ def test_the_reader_knows_nothing_of(part):
     assert f"ballotocr.{part}" not in reached_from("ballotocr.reader")
 
 
+def test_the_blank_check_shares_no_code_with_the_separation_of_ink():
+    reached = reached_from("ballotocr.ink.blank_check")
+    assert reached & within("ballotocr.ink") == {"ballotocr.ink.blank_check"}
+    assert "ballotocr.locate.shade" not in reached
+
+
+def test_only_training_needs_pytorch():
+    assert {module.rpartition(".")[0] for module in FILES if "torch" in imported_by(module)} == {
+        "ballotocr.training.context"
+    }
+
+
 def test_help_imports_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "ballotocr", "--help"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr

@@ -27,7 +27,7 @@ LEAST_NOISE = 0.9  # darkness of 255: JPEG leaves this much in a patch of even t
 MOST_NOISE = 2.0  # a wider spread is shading that the template lacks
 PRINT_NOISE = 0.025  # of the print's darkness: toner is uneven too
 EVEN_ODDS, ODDS_STEP = 8.0, 0.6  # in units of noise: the excess of half-blank cells, and what multiplies the odds by e
-MOST_ODDS = 1e5  # that a cell is blank: as far as the generated forms bear it out
+MOST_ODDS = 1e4  # that a cell is blank: as far as the generated forms bear it out
 
 
 class Evidence(NamedTuple):

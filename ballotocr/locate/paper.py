@@ -128,7 +128,8 @@ def _hulls(edges: np.ndarray) -> Iterator[np.ndarray]:
         if points and cv2.contourArea(hull := cv2.convexHull(np.concatenate(points))) > LEAST_PAPER * edges.size:
             outward = hull - hull.mean(axis=0)
             lengths = np.linalg.norm(outward, axis=2, keepdims=True)
-            yield (hull + outward / lengths * (-EDGE_PIXELS if outer else EDGE_PIXELS)).astype(np.float32)
+            moved = hull + outward / lengths * (-EDGE_PIXELS if outer else EDGE_PIXELS)
+            yield cv2.convexHull(moved.astype(np.float32))  # a corner may have fallen in line with its neighbours
 
 
 def _four_sides(hull: np.ndarray) -> np.ndarray | None:

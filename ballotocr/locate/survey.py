@@ -12,7 +12,7 @@ from ballotocr.locate.blank import Blank
 from ballotocr.locate.lanes import Lane
 from ballotocr.locate.pixels import above, at_scale, box, scaled, softened
 from ballotocr.locate.placement import Placement
-from ballotocr.locate.shade import Shade, shade_of
+from ballotocr.locate.shade import DARKEST_TINT, Shade, shade_of
 from ballotocr.locate.wording import Wording, Words
 from ballotocr.locate.zones import Zone
 
@@ -37,7 +37,7 @@ class Survey(Zone):
         super().__init__(grown(bounds([blank.printed_area, *self.rows]), MARGIN_MM), SCALE)
         self._blank_scale = blank.placement.pixels_per_mm
         self.heeded = 255 - self.mask(page.ignore)
-        printed = self._shade(blank.grey, blank.placement).dark
+        printed = shade_of(self._picture(blank.grey, blank.placement), self).dark
         names = self.mask([*self.rows, *(grown(lane.cells, HEADINGS_MM) for lane in lanes)])
         in_cells = self.mask(grown(cell, 1) for cell in cells)
         among_cells = self.mask(grown(lane.cells, 1) for lane in lanes)
@@ -53,10 +53,13 @@ class Survey(Zone):
         self._words = Words(softened(printed), text, among_cells)
 
     def compare(self, grey: np.ndarray, placement: Placement) -> Comparison:
-        shade = self._shade(grey, placement)
-        # A small blank is blurred, so the image is too.
-        seen = cv2.GaussianBlur(shade.dark, (5, 5), 0) if self._blank_scale < SCALE else softened(shade.dark)
-        return Comparison(shade, seen, self._words.compare(seen))
+        picture = self._picture(grey, placement)
+        shade = shade_of(picture, self)
+        wording = self._words.compare(seen := self._as_soft(shade))
+        if not wording.same:  # a tint that came out dark passes for a shadow, and the print on it then looks lost
+            tinted = self._as_soft(shade_of(picture, self, DARKEST_TINT))
+            wording = wording._replace(same=self._words.compare(tinted).same)
+        return Comparison(shade, seen, wording)
 
     def overwritten(self, comparison: Comparison) -> list[Rect]:
         """The pieces of names and headings that have ink on their letters."""
@@ -71,5 +74,9 @@ class Survey(Zone):
         )
         return float(either[(either > UNLIKE_DARKNESS) & (self._printed_only > 0)].sum()) / 255 / SCALE**2
 
-    def _shade(self, grey: np.ndarray, placement: Placement) -> Shade:
-        return shade_of(self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS), self)
+    def _picture(self, grey: np.ndarray, placement: Placement) -> np.ndarray:
+        return self.resample(at_scale(grey, placement.pixels_per_mm / SCALE), placement, NO_OFFSETS)
+
+    def _as_soft(self, shade: Shade) -> np.ndarray:
+        """A small blank is blurred, so the image is too."""
+        return cv2.GaussianBlur(shade.dark, (5, 5), 0) if self._blank_scale < SCALE else softened(shade.dark)

@@ -5,7 +5,7 @@ left over is other print or the voter's ink. Ink only adds darkness, while other
 """
 
 from itertools import pairwise
-from math import ceil
+from math import ceil, hypot
 from typing import NamedTuple
 
 import cv2
@@ -80,13 +80,19 @@ class Words:
         """The pieces that are darker than the blank's, in a way that no bolder or blurred printing explains."""
         if not self._windows:
             return []
-        limit, found = max(OVERWRITTEN * np.median(wording.left), LEAST_LEFT), []
+        limit = max(OVERWRITTEN * np.median(wording.left), LEAST_LEFT / 2)
+        found: list[tuple[Window, float]] = []
         for piece in np.flatnonzero(wording.left > limit):
             shifted = _shifted(dark, window := self._windows[piece])
             left = _left_darkness(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1))
             if left.min() > limit and shifted[left.argmin()].sum() > wording.gain * wording.blank[window].sum():
-                found.append(window)
-        return found
+                found.append((window, left.min()))
+        # A pale stroke adds up over the pieces that it runs through, and dust does not.
+        return [
+            window
+            for window, _ in found
+            if hypot(*(left for other, left in found if _adjoin(window, other))) > LEAST_LEFT
+        ]
 
     def _project(self, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each piece's (basis, piece) parts, and its sum of squares."""
@@ -127,6 +133,10 @@ def _pieces(left: int, top: int, width: int, height: int) -> list[Window]:
         for start, length in ((top, height), (left, width))
     )
     return [(slice(*down), slice(*across)) for down in pairwise(rows) for across in pairwise(columns)]
+
+
+def _adjoin(first: Window, second: Window) -> bool:
+    return all(one.start <= other.stop and other.start <= one.stop for one, other in zip(first, second, strict=True))
 
 
 def _basis(variants: list[np.ndarray]) -> np.ndarray:

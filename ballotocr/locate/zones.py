@@ -28,13 +28,14 @@ def clusters(rects: Sequence[Rect], spare: float) -> list[list[int]]:
 
     Two groups are also joined if that adds less than `spare` to their area.
     """
-    groups: list[tuple[Rect, list[int]]] = []
-    for index, rect in enumerate(rects):
-        members = [index]
-        while met := next((group for group in groups if _belong_together(group[0], rect, spare)), None):
-            groups.remove(met)
-            rect, members = bounds([rect, met[0]]), met[1] + members
-        groups.append((rect, members))
+    groups = [(rect, [index]) for index, rect in enumerate(rects)]
+    for allowed in (0, spare):  # whole tables first, or one row of the next would draw it in
+        waiting, groups = groups, []
+        for rect, members in waiting:
+            while met := next((group for group in groups if _belong_together(group[0], rect, allowed)), None):
+                groups.remove(met)
+                rect, members = bounds([rect, met[0]]), met[1] + members
+            groups.append((rect, members))
     return [sorted(members) for _, members in groups]
 
 

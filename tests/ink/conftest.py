@@ -56,8 +56,11 @@ class Ballot:
         return reading
 
     def marks(self, paper, **damage):
+        return self.named(self.read(paper, **damage))
+
+    @staticmethod
+    def named(reading):
         """What each cell that is not plainly blank is counted as, or `review`."""
-        reading = self.read(paper, **damage)
         found = {}
         for index, cell in enumerate(reading.cells):
             kind = "bar" if cell.best_guess in BARS else cell.best_guess

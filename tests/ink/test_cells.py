@@ -216,3 +216,43 @@ def test_the_flat_of_a_ring_just_outside_the_table_is_no_rule(ballot, draw, ring
     image = open_image(encode([scan(ballot.paper.drawn(draw.ring(X, *ring)), Damage(skew=1))], "jpeg"))
     enclosed = ndimage.binary_fill_holes(cv2.dilate(ballot.reader.crops(image)[0], np.ones((2, 2))))
     assert enclosed.mean() > 0.7  # a whole ellipse covers 0.79 of its box
+
+
+def test_pale_pencil_on_a_pale_scan_is_read(ballot, draw):
+    paper = four_shapes(ballot, draw, PENS["pencil"]._replace(colour=(130, 130, 130)))
+    assert ballot.marks(paper, contrast=0.45) == FOUR_SHAPES
+
+
+def test_a_dash_over_a_cross_from_the_back_is_no_cross(ballot, draw):
+    back = PENS["black"]._replace(width=0.8, colour=(195, 195, 195), smear=0.2)
+    paper = four_shapes(ballot, draw).drawn(draw.cross(X, middle(3)) + draw.cross(X, middle(5)), back)
+    marks = ballot.marks(paper)
+    assert marks[3] in ("bar", "review") and marks.get(5, "review") == "review"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_crease_is_counted(ballot, seed):
+    image = open_image(encode([scan(ballot.paper, Damage(creases=120), seed)], "jpeg"))
+    reading = ballot.reader.read(image)
+    counted = [cell for cell in reading.cells if not cell.doubt and max(cell.chances) >= reading.threshold]
+    assert {cell.best_guess for cell in counted} == {"blank"}
+
+
+@pytest.mark.parametrize("row", [1.3, 4.5, 5.2])
+def test_the_edge_of_a_hard_shadow_is_no_ink(ballot, draw, row):
+    paper = four_shapes(ballot, draw)
+    image = scan(paper, Damage(skew=1))
+    image[round((35 + 9 * row) * paper.per_mm) :] //= 2
+    reading = ballot.reader.read(open_image(encode([image], "jpeg")))
+    assert ballot.named(reading) == FOUR_SHAPES and not reading.outside_ink
+
+
+def test_the_foot_of_a_circle_is_no_dash_in_the_cell_below(ballot, draw):
+    assert ballot.marks(ballot.paper.drawn(draw.ring(X, middle(2) + 1.5, 12, 10))) == {2: "circle"}
+
+
+@pytest.mark.parametrize("level", [120, 200])
+def test_a_broad_even_fill_is_not_taken_for_shading(ballot, level):
+    printed, per_mm = ballot.paper.printed.copy(), ballot.paper.per_mm
+    cv2.ellipse(printed, (round(X * per_mm), round(middle(2) * per_mm)), (70, 33), 0, 0, 360, level, cv2.FILLED)
+    assert ballot.marks(Paper(printed, ballot.paper.dpi))[2] in ("filled", "review")

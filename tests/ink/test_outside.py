@@ -1,6 +1,7 @@
 """Names stand from x = 18 in rows of 9 mm from y = 35; the cells are at x = 100 to 122."""
 
 import cv2
+import numpy as np
 import pytest
 
 from ballotocr.paper.simulate import PENS, Paper
@@ -78,3 +79,18 @@ def test_words_written_on_an_options_row_are_not_a_number(with_blank):
 
 def test_the_tip_of_a_large_circle_is_not_stray(ballot, draw):
     assert ballot.outside(ballot.paper.drawn(draw.ring(119, 57.5, 13, 8))) == []
+
+
+@pytest.mark.parametrize("mode", ["grey", "bitonal"])
+@pytest.mark.parametrize("shape", ["cross", "tick", "ring"])
+def test_a_small_mark_on_a_bold_name_is_reported(with_blank, draw, reprinted, shape, mode):
+    ballot = reprinted(Paper(cv2.erode(with_blank.paper.printed, np.ones((2, 2))), with_blank.paper.dpi))
+    left, right, y = name_box(ballot, 1)
+    paper = ballot.paper.drawn(getattr(draw, shape)((left + right) / 2, y, 3.6))
+    assert ballot.outside(ballot.paper, mode=mode) == []
+    assert ballot.outside(paper, mode=mode) == [("stray", "Bruno Haddad")]
+
+
+def test_the_tail_of_writing_in_an_ignored_area_is_not_stray(with_blank):
+    writing = [[(70 + step, 93 + 2 * (-1) ** step) for step in range(8)] + [(80, 91), (79, 84.5), (75, 85)]]
+    assert with_blank.outside(with_blank.paper.drawn(writing)) == []
