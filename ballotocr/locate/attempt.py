@@ -63,18 +63,21 @@ def _refitted(side: Side, edges: Edges, picture: Picture, guess: Guess, fit: Edg
 
 
 def _judged(location: Location, blobs: np.ndarray, sure: bool) -> Attempt:
-    side, view, fit = location.side, location.view, location.fit
+    side, view = location.side, location.view
+    code = side.code.compare(view.grey, view.placement) if side.code else "same"
     objection = None
     if side.edges and not _lines_fit(side.edges, location, sure):
         objection = refusals.LINES_DO_NOT_FIT
     elif view.placement.pixels_per_mm < LEAST_SCALE:
         objection = refusals.TOO_COARSE
-    elif side.code and not side.code.matches(view.grey, view.placement):
+    elif code == "different":
         objection = refusals.CODE_DIFFERS
     elif side.survey:
         comparison = side.survey.compare(view.grey, view.placement)
         location = location._replace(comparison=comparison)
         objection = None if comparison.wording.same else refusals.PRINT_DIFFERS
+    elif code == "unreadable":
+        objection = refusals.CODE_UNREADABLE
     return Attempt(location, blobs, objection)
 
 

@@ -10,6 +10,10 @@ PRINT_DIFFERS = (
     "Check that the sheet is this ballot with the same names, whole and not mirrored, and scan it again."
 )
 CODE_DIFFERS = "The printed code belongs to another ballot or an older version. Check where this sheet came from."
+CODE_UNREADABLE = (
+    "The printed code is torn off or covered, so this may or may not be the right ballot. "
+    "Check its names, and enter its votes by hand."
+)
 AMBIGUOUS = (
     "The layout fits this image in more than one way. "
     "Scan it again with its reference marks showing, or enter its votes by hand."
@@ -18,7 +22,7 @@ TWO_SHEETS = "The image seems to show more than one sheet. Separate the sheets a
 TOO_COARSE = "The ballot is too small on this image to read safely. Scan it again at 150 dpi or more, or from closer."
 TOO_FAINT = "The print is too faint to read safely. Scan the sheet again darker, or enter its votes by hand."
 
-NEAREST_MISS_FIRST = (TOO_COARSE, CODE_DIFFERS, PRINT_DIFFERS, TOO_FAINT, LINES_DO_NOT_FIT, NOT_FOUND)
+NEAREST_MISS_FIRST = (TOO_COARSE, CODE_UNREADABLE, CODE_DIFFERS, PRINT_DIFFERS, TOO_FAINT, LINES_DO_NOT_FIT, NOT_FOUND)
 
 
 class RefusalError(Exception):

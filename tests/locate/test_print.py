@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from ballotocr.paper.simulate import PENS, Line
-from tests.locate.sheets import CORNERS, DPI, Ballot, table
+from tests.locate.sheets import CORNERS, DPI, Ballot, overprinted, table
 
 LISTS = {
     "latin": ["Ada Okafor", "Bruno Haddad", "Chloé Mensah", "Dmitri Moreau", "Esi Silva", "Farid Novák", "Greta Rossi"],
@@ -87,3 +87,23 @@ def test_the_printed_code_must_be_this_version_s(page, damage):
     ballot = coded("b5c3a691", **page)
     assert ballot.outcome(ballot.scan(**DAMAGE[damage])) == "read"
     assert ballot.outcome(coded("9a4e71c7").scan(**DAMAGE[damage])) == "CODE_DIFFERS"
+
+
+@pytest.mark.parametrize("grey", [0, 255], ids=["black backing", "white backing"])
+@pytest.mark.parametrize("lost", [[60, 272, 100, 25], [95, 272, 60, 25]], ids=["all", "half"])
+@pytest.mark.parametrize(("page", "expected"), [({}, "CODE_UNREADABLE"), ({"blank_dpi": DPI}, "read")])
+def test_a_torn_code_is_not_another_ballot_s(page, expected, lost, grey):
+    ballot = coded("b5c3a691", **page)
+    assert ballot.outcome(ballot.scan(paper=overprinted(ballot.paper, lost, grey), skew=1)) == expected
+
+
+@pytest.mark.parametrize("grey", [0, 255], ids=["black backing", "white backing"])
+def test_a_sheet_that_lost_its_whole_foot_is_read_by_its_print(grey):
+    ballot = coded("b5c3a691", blank_dpi=DPI)
+    assert ballot.outcome(ballot.scan(paper=overprinted(ballot.paper, [0, 272, 210, 25], grey), skew=1)) == "read"
+
+
+def test_what_is_left_of_a_torn_code_still_tells_another_ballot():
+    other = coded("9a4e71c7")
+    image = other.scan(paper=overprinted(other.paper, [110, 272, 60, 25], 255))
+    assert coded("b5c3a691", blank_dpi=DPI).outcome(image) == "CODE_DIFFERS"
