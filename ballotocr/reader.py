@@ -51,7 +51,7 @@ class Reader:
         return list(map(self._reading, locations, self._ink.read(locations)))
 
     def crops(self, image: PageImage) -> dict[int, np.ndarray]:
-        """The marks that the shape model has a say in, by the index of the cell. Empty for an image that is not read."""
+        """The marks that the shape model has a say in, by the index of the cell. Empty if the image is not read."""
         ink = self.ink(image)
         return {index: mark.crop for index, mark in ink.whole_marks.items()} if ink else {}
 

@@ -4,9 +4,9 @@
     python -m benchmarks.speed CACHE [SECTION...] [--deck FOLDER]...
     python -m benchmarks.speed CACHE --omrchecker COPY SETTINGS
 
-The sections are sheet, cores, formats, hard, long and start; the default is all, and `none` leaves only what the
-options ask for. Every sheet is a different simulated ballot. Decks stay in the folder CACHE (about 2 GB), so a second
-run only scans.
+The sections are sheet, small, cores, formats, hard, long and start; the default is all, and `none` leaves only what
+the options ask for. Every sheet is a different simulated ballot. Decks stay in the folder CACHE (about 2 GB), so a
+second run only scans.
 """
 
 import os
@@ -37,6 +37,11 @@ from benchmarks.timing import (
 )
 
 OFFICE = Recipe("committee", "office", 2000)
+SMALL = {
+    "small boxes": Recipe("motions", "office", 300),
+    "small boxes, with a blank": Recipe("motions", "office", 300, blank=True),
+    "ovals": Recipe("ovals", "office", 300),
+}
 FORMATS = {
     "colour JPEG, 300 dpi": Recipe("committee", "colour-300", 80),
     "colour JPEG, 600 dpi": Recipe("committee", "colour-600", 30),
@@ -106,6 +111,10 @@ class Run:
 
     def sheet(self) -> None:
         print_table(SHEET_COLUMNS, [self.office.row("grey JPEG, 200 dpi", 1.0)])
+
+    def small(self) -> None:
+        rows = (self.per_sheet(self.deck(recipe)).row(name, 2.5) for name, recipe in SMALL.items())
+        print_table(SHEET_COLUMNS, rows)
 
     def cores(self) -> None:
         deck = self.deck(OFFICE)
@@ -216,7 +225,9 @@ def long_file(deck: Path, pages: int, suffix: str) -> Path:
     return target
 
 
-SECTIONS = {each.__name__: each for each in (Run.sheet, Run.cores, Run.formats, Run.hard, Run.long, Run.start)}
+SECTIONS = {
+    each.__name__: each for each in (Run.sheet, Run.small, Run.cores, Run.formats, Run.hard, Run.long, Run.start)
+}
 
 
 @click.command(help=__doc__)
