@@ -49,6 +49,12 @@ class Pipeline:
         slots = self._stage(self._slots(files), self._pool.identify, lambda slot: slot.found is None, IDS_PER_REQUEST)
         return self._stage(slots, self._pool.read, self._is_unread, PAGES_PER_REQUEST)
 
+    def read_again(self, pages: Sequence[Page]) -> Iterator[dict[str, Read | Fault]]:
+        """By sheet, a few at a time."""
+        groups = (pages[start : start + PAGES_PER_REQUEST] for start in range(0, len(pages), PAGES_PER_REQUEST))
+        for group, answers in self._in_order((group, self._pool.read(group)) for group in groups):
+            yield {page.sheet: answer for page, answer in zip(group, answers, strict=True)}
+
     def _is_unread(self, slot: Slot) -> bool:
         return isinstance(slot.found, str) and not self._knows(slot.found)
 

@@ -12,6 +12,7 @@ from ballotocr.batch.pipeline import Slot
 from ballotocr.batch.unfinished import UnfinishedFiles
 from ballotocr.count.durable import sync_files
 from ballotocr.count.events import ModelUsed
+from ballotocr.count.rereading import record_rereading
 from ballotocr.count.scans import Added, ScannedFile, ScannedImage, record_scan
 from ballotocr.count.settle import decode_outcome
 from ballotocr.count.store import Count, digest_of
@@ -45,6 +46,15 @@ class Recorder:
             self._commit()
         if not self._syncing and (is_full or time.monotonic() - self._synced >= COMMIT_SECONDS):
             self._sync()
+
+    def replace(self, answers: dict[str, Read | Fault]) -> None:
+        """For sheets that were read again. One that met a passing fault is left for the next run."""
+        outcomes = {
+            sheet: decode_outcome(answer.outcome) if isinstance(answer, Read) else SetAside(answer.reason)
+            for sheet, answer in answers.items()
+            if isinstance(answer, Read) or not answer.passing
+        }
+        self._report(record_rereading(self._count, outcomes, self._model, find_rescans))
 
     def finish(self) -> None:
         self._commit()

@@ -1,4 +1,4 @@
-"""One run of `scan`. Nothing heavy is imported or started until there is a new file."""
+"""One run of `scan`. Nothing heavy is imported or started until there is something to read."""
 
 import errno
 import shutil
@@ -9,14 +9,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ballotocr.batch.messages import Setup
+from ballotocr.batch.messages import Page, Setup
 from ballotocr.batch.pipeline import Pipeline
 from ballotocr.batch.pool import Pool
 from ballotocr.cores import usable_cores
+from ballotocr.count import originals
 from ballotocr.count.binding import open_for_scan
 from ballotocr.count.events import ModelUsed
 from ballotocr.count.results import Result
 from ballotocr.count.scans import Added, known_files, knows
+from ballotocr.count.sheets import untried
 from ballotocr.count.store import DATABASE, Count, digest_of, scan_lock
 from ballotocr.errors import BallotError, UsageError
 from ballotocr.export.files import write_files
@@ -64,9 +66,9 @@ def scan(options: Options, watcher: Watcher) -> tuple[Result, Result]:
             for error in search.unlisted:
                 watcher.unlisted(error)
             before = write_files(count)  # the last run may have been killed before it wrote them
-            if not files:
+            if not files and not _untried_pages(count):
                 return before, before
-            _read_files(count, files, options, watcher)
+            _read(count, files, options, watcher)
             return before, write_files(count)
 
 
@@ -81,7 +83,7 @@ def _explaining_a_full_disk(folder: Path) -> Iterator[None]:
         raise BallotError(f"cannot write to {folder} ({error.strerror}). {advice}") from None
 
 
-def _read_files(count: Count, files: list[InputFile], options: Options, watcher: Watcher) -> None:
+def _read(count: Count, files: list[InputFile], options: Options, watcher: Watcher) -> None:
     # All of the count's styles, or a sheet of one that this run was not told about would be set aside for good.
     setup = _setup(options, list(count.forms.values()))
     # A folder for each run, since the workers of a killed one may still be writing.
@@ -98,8 +100,16 @@ def _read_files(count: Count, files: list[InputFile], options: Options, watcher:
                 recorder.add(slot)
                 watcher.progress(done, pipeline.expected_pages)
             recorder.finish()
+            # Last, since the files may have told the count where its images have moved to.
+            for answers in pipeline.read_again(_untried_pages(count)):
+                recorder.replace(answers)
     finally:
         shutil.rmtree(scratch.parent, ignore_errors=True)
+
+
+def _untried_pages(count: Count) -> list[Page]:
+    found = {sheet: originals.load(count, sheet) for sheet in untried(count)}
+    return [Page(str(place[0]), place[1], sheet) for sheet, place in found.items() if place]
 
 
 def _setup(options: Options, forms: Sequence[Form]) -> Setup:
@@ -109,7 +119,7 @@ def _setup(options: Options, forms: Sequence[Form]) -> Setup:
 
 def _pool(setup: Setup, files: list[InputFile], options: Options) -> Pool:
     jobs = options.jobs or usable_cores()
-    if not any(file.name.lower().endswith(PAGED_SUFFIXES) for file in files):
+    if files and not any(file.name.lower().endswith(PAGED_SUFFIXES) for file in files):
         jobs = min(jobs, len(files))
     if options.scheduler:
         from ballotocr.batch.cluster import Cluster

@@ -1,6 +1,5 @@
 """A count is bound to its layouts: opening it for a scan, and adopting corrections."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -78,9 +77,8 @@ def adopt(count: Count, forms: Sequence[Form], who: str | None = None) -> list[s
                 )
             adopted = (count.forms | {form.layout.id: form for form in forms}).values()
             require_agreement([form.layout for form in adopted])
-            record(count, Bound(tuple(count.put(form) for form in adopted), tuple(changes)), who)
-            retried = count.db.execute("SELECT path FROM images JOIN sheets USING (sheet) WHERE retry").fetchall()
-            count.db.executemany("DELETE FROM files WHERE path = ?", [[os.fsencode(path)] for (path,) in retried])
+            reread = len(adopted) > len(count.forms)
+            record(count, Bound(tuple(count.put(form) for form in adopted), tuple(changes), reread), who)
         return changes
 
 

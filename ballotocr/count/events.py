@@ -108,6 +108,7 @@ class Bound(Record, frozen=True):
 
     forms: tuple[str, ...]
     changes: tuple[str, ...] = ()
+    reread: bool = False  # every sheet is to be tried against them, and not only those that were set aside
 
 
 class Scanned(Record, frozen=True):
@@ -115,6 +116,13 @@ class Scanned(Record, frozen=True):
     images: tuple[Sighting, ...]
     cleared: tuple[int, ...] = ()  # entries of files that were still being written
     moved: tuple[tuple[int, str], ...] = ()  # images whose file is now at another path
+
+
+class Reread(Record, frozen=True):
+    """Sheets were tried against a style that was added after they were read."""
+
+    model: ModelUsed
+    outcomes: dict[str, str]  # digests, by sheet; empty where the sheet shows the same side as before
 
 
 class Suspected(Record, frozen=True):
@@ -174,6 +182,7 @@ class Reopened(Record, frozen=True):
 Event = (
     Bound
     | Scanned
+    | Reread
     | Suspected
     | Decided
     | Undone

@@ -38,6 +38,8 @@ def apply(count: Count, number: int, entry: Entry) -> None:
             _bind(count, event)
         case events.Scanned():
             _add_images(count, event)
+        case events.Reread():
+            _replace_outcomes(count, event)
         case events.Suspected():
             db.executemany(
                 "INSERT OR IGNORE INTO rescans VALUES (?, ?, ?)", map(msgspec.structs.astuple, event.rescans)
@@ -71,13 +73,13 @@ def _bind(count: Count, event: events.Bound) -> None:
     styles = len(count.forms)
     count.set("forms", event.forms)
     if len(event.forms) > styles:
-        count.db.execute("UPDATE sheets SET retry = 1 WHERE state = 'set-aside'")
+        count.db.execute("UPDATE sheets SET retry = 1 WHERE state = 'set-aside' OR ?", [event.reread])
     settle_afresh(count)
 
 
 def _add_images(count: Count, event: events.Scanned) -> None:
     db = count.db
-    count.set("models", count.setting("models", dict[str, str], {}) | {event.model.digest: event.model.name})
+    _add_model(count, event.model)
     db.executemany("UPDATE images SET path = ?2 WHERE id = ?1", event.moved)
     changed = []
     for image in event.cleared:
@@ -93,6 +95,25 @@ def _add_images(count: Count, event: events.Scanned) -> None:
         [(s.sheet, s.path, s.number, s.file, s.batch, s.original, s.unfinished) for s in event.images],
     )
     settle(count, changed + [seen.sheet for seen in event.images])
+
+
+def _replace_outcomes(count: Count, event: events.Reread) -> None:
+    db, changed = count.db, {sheet: outcome for sheet, outcome in event.outcomes.items() if outcome}
+    db.executemany("UPDATE sheets SET retry = 0 WHERE sheet = ?", [[sheet] for sheet in event.outcomes])
+    for sheet, outcome in changed.items():
+        _add_model(count, event.model)
+        db.execute("UPDATE sheets SET outcome = ?, model = ? WHERE sheet = ?", (outcome, event.model.digest, sheet))
+        # Decisions on its parts were about the cells of another side, unless a person had entered the sheet by then.
+        db.execute(
+            "DELETE FROM decisions AS part WHERE sheet = ?1 AND subject NOT LIKE 'twin:%' AND NOT EXISTS"
+            " (SELECT 1 FROM decisions WHERE sheet = ?1 AND subject = 'sheet' AND id <= part.id)",
+            [sheet],
+        )
+    settle(count, changed)
+
+
+def _add_model(count: Count, model: events.ModelUsed) -> None:
+    count.set("models", count.setting("models", dict[str, str], {}) | {model.digest: model.name})
 
 
 def _add_decisions(count: Count, number: int, entry: Entry, rows: Sequence[tuple[str, str, str | None]]) -> None:

@@ -21,10 +21,10 @@ from ballotocr.count.replica import Replica
 from ballotocr.count.results import Result, result_of
 from ballotocr.count.scans import hold_rescans, later_first, search_rescans
 from ballotocr.count.settle import answers_on, decode_answer, decode_outcome
-from ballotocr.count.sheets import reading_of, standing_of
+from ballotocr.count.sheets import reading_of, standing_of, untried
 from ballotocr.count.store import Count, digest_of
 from ballotocr.count.twins import find_rescans
-from ballotocr.errors import LayoutError
+from ballotocr.errors import LayoutError, UsageError
 from ballotocr.layout.model import Form
 from ballotocr.reading import Outcome, PageReading
 
@@ -80,6 +80,10 @@ def _common_forms(stations: Stations) -> list[Form]:
     for name, count in stations.items():
         if len(stations) > 1 and all(contests[name].isdisjoint(contests[other]) for other in stations if other != name):
             raise LayoutError(f"{name} has no contest in common with the other counts; is it of the same election?")
+        if untried(count):
+            raise UsageError(
+                f"{name} has sheets that are not yet tried against its added style; run `scan` there first"
+            )
         for style, form in count.forms.items():
             if found := differences(forms.setdefault(style, form), form):
                 raise LayoutError(

@@ -16,6 +16,7 @@ SURPRISE = 15.0  # G statistic: chance alone gives it to about one batch in 20,0
 PROBLEMS = {
     "over-issued": "{ballots} ballots of {layout} were counted, but only {issued} were issued.",
     "over-eligible": "{contest} has {ballots} ballots, but only {eligible} people may vote.",
+    "untried": "Sheets not yet tried against the added style: {sheets}. Run `ballotocr scan` with their images.",
     "short": "Batch {batch} should hold {expected} ballots, but has {ballots}. Sheets set aside there: {set_aside}.",
     "over": "Batch {batch} should hold {expected} ballots, but has {ballots}. Look for sheets scanned twice.",
     "unlisted": "Batch {batch} holds {ballots} ballots, but is not in the manifest.",

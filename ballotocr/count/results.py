@@ -8,6 +8,7 @@ from msgspec import Struct
 from ballotocr.count.contests import ContestResult, contest_results
 from ballotocr.count.events import Drawn
 from ballotocr.count.reconcile import Batch, Problem, account, ballots_of, problem, reconcile
+from ballotocr.count.sheets import untried
 from ballotocr.count.store import Count
 from ballotocr.count.totals import Key, batch_totals, recount, running_totals
 
@@ -65,6 +66,8 @@ def _result(count: Count, overall: Counter[Key], by_batch: dict[str, Counter[Key
         for contest in contests
         if contest.eligible and contest.ballots > contest.eligible
     ]
+    if sheets := len(untried(count)):
+        problems.append(problem("untried", sheets=sheets))
     reasons = sorted((key[1:], sheets) for key, sheets in overall.items() if key[0] == "reason")
     return Result(
         title=" / ".join(dict.fromkeys(layout.title or layout.id for layout in layouts)),

@@ -65,7 +65,7 @@ def known_files(count: Count) -> dict[str, tuple[int, int]]:
 
 
 def knows(count: Count, sheet: str) -> bool:
-    return bool(count.db.execute("SELECT 1 FROM sheets WHERE sheet = ? AND NOT retry", [sheet]).fetchone())
+    return bool(count.db.execute("SELECT 1 FROM sheets WHERE sheet = ?", [sheet]).fetchone())
 
 
 def unfinished(count: Count) -> list[Unfinished]:
@@ -91,7 +91,7 @@ def record_scan(
             hold_rescans(count, search_rescans(count, arrivals.outcomes, find_rescans))
         stamps = [(os.fsencode(file.path), file.size, file.mtime_ns) for file in files if file.complete]
         count.db.executemany("REPLACE INTO files VALUES (?, ?, ?)", stamps)
-        return [_report(count, seen) for seen in (*arrivals.new.values(), *arrivals.still_withdrawn)]
+        return [report_on(count, seen) for seen in (*arrivals.new.values(), *arrivals.still_withdrawn)]
 
 
 class Arrivals:
@@ -150,7 +150,7 @@ def _place(count: Count, sheet: str) -> tuple[int, str, str]:
     return count.db.execute("SELECT id, sheet, batch FROM sheets WHERE sheet = ?", [sheet]).fetchone()
 
 
-def _report(count: Count, seen: Sighting) -> Added:
+def report_on(count: Count, seen: Sighting) -> Added:
     query = (
         "SELECT images.id = image, withdrawn, sheets.id, standing FROM images JOIN sheets USING (sheet)"
         " WHERE sheet = ? AND path = ? AND number = ?"

@@ -34,7 +34,7 @@ CREATE TABLE sheets (
     sheet TEXT NOT NULL UNIQUE,
     outcome TEXT NOT NULL,
     model TEXT NOT NULL,
-    retry INTEGER NOT NULL DEFAULT 0,  -- set aside before a style was added
+    retry INTEGER NOT NULL DEFAULT 0,  -- read before a style was added
     image INTEGER,  -- the one that counts; the others are duplicates
     batch TEXT,
     state TEXT,

@@ -77,6 +77,21 @@ def images(count: Count) -> Iterator[Image]:
         yield Image(file, number, batch, sheet, *image_status(standing, first, withdrawn), standing, model)
 
 
+def untried(count: Count) -> list[str]:
+    """The sheets that were read before a style was added, and have yet to be tried against it.
+
+    Left out are those that a person has entered or rejected, and files that could not be decoded.
+    """
+    if len(count.forms) == 1:  # spares most counts a pass through all their sheets
+        return []
+    query = (
+        "SELECT sheets.sheet FROM sheets JOIN images ON images.id = image"
+        " WHERE retry AND withdrawn IS NULL AND NOT unfinished"
+        " AND sheets.sheet NOT IN (SELECT sheet FROM decisions WHERE subject = 'sheet') ORDER BY sheets.id"
+    )
+    return [sheet for (sheet,) in count.db.execute(query)]
+
+
 def standing_of(count: Count, sheet: str) -> Standing:
     row = count.db.execute("SELECT standing FROM sheets WHERE sheet = ? AND state != 'gone'", [sheet]).fetchone()
     if row is None:

@@ -13,6 +13,9 @@ def describe(event: events.Event) -> str:
             figures = {"new": event.images, "moved": event.moved, "cleared": event.cleared}
             images = ", ".join(f"{len(some)} {what}" for what, some in figures.items() if some)
             return f"scanned images: {images} (model {event.model.name}, {event.model.digest[:12]})"
+        case events.Reread():
+            changed = sum(map(bool, event.outcomes.values()))
+            return f"tried {len(event.outcomes)} sheets against the added style: {changed} read otherwise"
         case events.Suspected():
             return f"held suspected rescans: {len(event.rescans)}"
         case events.Decided():

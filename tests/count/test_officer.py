@@ -8,7 +8,6 @@ from wcwidth import wcswidth
 from ballotocr.count.binding import open_for_scan
 from ballotocr.count.events import Mark, Reject
 from ballotocr.count.manifest import read_manifest
-from ballotocr.count.scans import known_files
 from ballotocr.count.store import scan_lock
 from ballotocr.errors import LayoutError, UsageError
 from ballotocr.reading import SetAside
@@ -83,16 +82,9 @@ def test_corrected_rules_are_adopted_without_a_rescan(election, tmp_path, run):
     assert "option Cy is gone" in run("adopt", election.folder, "--layout", moved, status=2)
 
 
-def test_sheets_set_aside_are_read_again_once_their_style_is_added(election, tmp_path, run):
-    path = tmp_path / "annex.png"
-    election.add(SetAside("Another form."), sheet="annex", path=path)
-    annex = layout(contest(names=["Ada"]), id="annex")
-    layouts = ["--layout", saved(tmp_path / "annex.yaml", annex), "--layout", saved(tmp_path / "b.yaml", layout())]
-    assert "also give --layout for ballot" in run("adopt", election.folder, *layouts[:2], status=2)
-    run("adopt", election.folder, *layouts)
-    assert known_files(election.count) == {}
-    assert [added.status for added in election.add(reading("v", "annex"), sheet="annex", path=path)] == ["read"]
-    assert (election.approvals, election.result.total.images) == ({"Ada": 1}, 1)
+def test_a_style_is_added_only_together_with_the_others(election, tmp_path, run):
+    annex = saved(tmp_path / "annex.yaml", layout(contest(names=["Ada"]), id="annex"))
+    assert "also give --layout for ballot" in run("adopt", election.folder, "--layout", annex, status=2)
 
 
 @pytest.mark.parametrize(
