@@ -14,6 +14,7 @@ from ballotocr.locate.side import Location
 SAME_PLACE_MM = 3.5  # two guesses this close found the same lines
 CLEAR_LEAD = 2  # more edges found than any rival
 MISSING_EDGE = 2  # edges found that one missing outweighs
+CLEAR_GAPS, CLEAR_GAPS_SHARE = 3, 0.05  # edges, and a share of them all: more than ink hides on one fit alone
 CLEAR_MISMATCH_MM2 = 0.6  # less print unlike the blank than any rival: about one letter
 NEARLY_FOUND = 0.75  # share of the edges: a damaged sheet shows so many where it truly lies
 CLEAR_MISFIT_MM = 3.5  # better placed on the paper than any rival
@@ -25,6 +26,7 @@ def choose(attempts: Sequence[Attempt]) -> Attempt | None:
     if any(tried.objection == refusals.AMBIGUOUS for tried in attempts):
         raise RefusalError(refusals.AMBIGUOUS)
     passed = _distinct([tried for tried in attempts if not tried.objection])
+    passed = [tried for tried in passed if not any(_is_more_whole(rival, tried) for rival in passed)]
     if not passed:
         return None
     # A damaged sheet may fail as itself and still pass as a side that has only some of its cells.
@@ -96,6 +98,13 @@ def is_centred(tried: Attempt, outline: Outline) -> bool:
 
 def _is_centred(misfit: Misfit) -> bool:
     return misfit.same_shape and misfit.mm < CENTRED_MM
+
+
+def _is_more_whole(first: Attempt, second: Attempt) -> bool:
+    """A column of names passes for a rule, but only where the letters are."""
+    one, other = first.location, second.location
+    lead = CLEAR_GAPS + CLEAR_GAPS_SHARE * len(one.fit.found)
+    return one.side is other.side and one.fit.gaps + lead < other.fit.gaps
 
 
 def _distinct(attempts: Sequence[Attempt]) -> list[Attempt]:

@@ -52,6 +52,7 @@ class EdgeFit(NamedTuple):
     rule_width: float  # mm, blur included
     shift: float = 0.0  # mm: the most by which the lines, taken together, lie from the placement
     scatter: float = 0.0  # mm: how far a line usually is from where the others put it
+    gaps: float = 0.0  # edges: the sum of the shares of their lengths along which no line shows
 
 
 class Ridges(NamedTuple):
@@ -59,6 +60,7 @@ class Ridges(NamedTuple):
 
     profiles: np.ndarray  # grey, with the edges repeated for each probe
     depth: np.ndarray  # darkness
+    support: np.ndarray  # share of the probes that show a line
     merit: np.ndarray  # 0 where there is no line
 
 
@@ -92,7 +94,7 @@ class Edges:
         return self._nearest(self._ridges(grey, placement, AT_PROBE_MM).merit)
 
     def search(self, grey: np.ndarray, placement: Placement, dotted: bool = False) -> EdgeFit:
-        profiles, depth, merit = self._ridges(grey, placement, AROUND_PROBE_MM if dotted else AT_PROBE_MM)
+        profiles, depth, support, merit = self._ridges(grey, placement, AROUND_PROBE_MM if dotted else AT_PROBE_MM)
         rough, found = self._nearest(merit)
         trend = self._fit_trend(rough, found)
         picks = (merit / (FAR_MM**2 + np.square(STEPS_MM - trend))).argmax(axis=0)
@@ -108,7 +110,8 @@ class Edges:
             found[:] = False
         width = STEP_MM * np.count_nonzero(around > peak / 2) / len(picks)
         shift, scatter = float(abs(trend).max()), max(strays.dot(self._axis_shares).tolist())
-        return EdgeFit(offsets, found, float(width), shift, scatter)
+        gaps = float((1 - support[picks, self._numbers]).sum())
+        return EdgeFit(offsets, found, float(width), shift, scatter, gaps)
 
     def excuse_ovals(self, fit: EdgeFit) -> None:
         """Counts an oval as whole if a side of it shows: one a little too high or low is crossed where it is narrower.
@@ -157,7 +160,7 @@ class Edges:
             # An oval's sides move together. One alone is a letter beside it, or the far side.
             facing = cv2.dilate(merit, box(1, 2 * OVAL_SIZE_STEPS + 1))[:, self._opposites[:, ::-1].ravel()]
             merit[:, self.of_ovals] = np.minimum(merit[:, self.of_ovals], facing)
-        return Ridges(profiles, depth, merit)
+        return Ridges(profiles, depth, support, merit)
 
     def _nearest(self, merit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         picks = (merit * NEARNESS).argmax(axis=0)

@@ -1,11 +1,13 @@
 """Which side an image shows and which way up: the right answer or a refusal, never another answer."""
 
 from functools import cache
+from itertools import product
 
+import cv2
 import numpy as np
 import pytest
 
-from ballotocr.paper.simulate import PRESETS, Corner, scan
+from ballotocr.paper.simulate import PRESETS, Corner, Paper, scan
 from tests.locate.sheets import CORNERS, DPI, Ballot, dotted, find, form, outcome, overprinted, shows_dots, table
 
 
@@ -55,6 +57,27 @@ def test_a_table_that_fits_both_ways_up_is_refused():
     ballot = Ballot(table(11, [*CORNERS, [24, 11.5, 16, 3]], x=87, y=99))
     assert ballot.outcome(ballot.scan(turns=2)) == "read"
     assert ballot.outcome(ballot.scan(turns=2, corner=Corner(0, 56))) == "AMBIGUOUS"
+
+
+def two_tables_abreast():
+    """Turned over, its cells fall on the first letters of the names, between the same level rules."""
+    source, rows = table(24, x=85, y=52.5, columns=("for",), height=8), range(24)
+    source["contests"].append(table(24, x=180, y=52.5, columns=("for",), height=8)["contests"][0] | {"id": "others"})
+    printed = overprinted(Paper(np.full((1754, 1240), 255, np.uint8), DPI), CORNERS).printed
+    for left, row in product((12, 107), rows):
+        x, rule, right, y, foot = (
+            round(mm * DPI / 25.4) for mm in (left, left + 73, left + 91, 52.5 + 8 * row, 60.5 + 8 * row)
+        )
+        for end in (rule, right):
+            cv2.rectangle(printed, (x, y), (end, foot), 0)
+        cv2.putText(printed, f"Hillel Mihill {row}", (x + 8, foot - 12), cv2.FONT_HERSHEY_SIMPLEX, 0.9, 0, 2)
+    return Ballot(source, Paper(printed, DPI))
+
+
+@pytest.mark.parametrize("turns", [0, 2])
+def test_a_column_of_names_is_no_rule(turns):
+    ballot = two_tables_abreast()
+    assert ballot.outcome(ballot.scan(turns=turns, skew=1)) == "read"
 
 
 def with_heading_row(rows, marks, **place):
