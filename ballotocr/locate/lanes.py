@@ -22,7 +22,7 @@ class Lane(NamedTuple):
     beside: Rect  # the part next to the cells
 
     def whole(self, frames: Sequence[Rect], others: Sequence["Lane"]) -> Rect:
-        """The lane from end to end of the smallest printed frame around it, short of any other option's cells."""
+        """The lane from end to end of the smallest printed frame around it, short of other frames and cells."""
         axis = self.axis
         around = [
             frame
@@ -34,12 +34,13 @@ class Lane(NamedTuple):
         start = min(frame[axis], self.beside[axis])
         end = max(frame[axis] + frame[2 + axis], self.beside[axis] + self.beside[2 + axis])
         line = _along(self.cells, axis, start, end)
-        for other in others:
-            if other is not self and overlap(grown(other.cells, -1), line):
-                if other.cells[axis] > self.cells[axis]:
-                    end = min(end, other.cells[axis])
+        apart = [other for other in frames if not overlap(other, frame)]
+        for other in [*apart, *(lane.cells for lane in others if lane is not self)]:
+            if overlap(grown(other, -1), line):
+                if other[axis] > self.cells[axis]:
+                    end = min(end, other[axis])
                 else:
-                    start = max(start, other.cells[axis] + other.cells[2 + axis])
+                    start = max(start, other[axis] + other[2 + axis])
         return _along(self.beside, axis, start, end)
 
 

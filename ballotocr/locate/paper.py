@@ -128,12 +128,12 @@ def _hulls(edges: np.ndarray) -> Iterator[np.ndarray]:
         if points and cv2.contourArea(hull := cv2.convexHull(np.concatenate(points))) > LEAST_PAPER * edges.size:
             outward = hull - hull.mean(axis=0)
             lengths = np.linalg.norm(outward, axis=2, keepdims=True)
-            moved = hull + outward / lengths * (-EDGE_PIXELS if outer else EDGE_PIXELS)
-            yield cv2.convexHull(moved.astype(np.float32))  # a corner may have fallen in line with its neighbours
+            yield (hull + outward / lengths * (-EDGE_PIXELS if outer else EDGE_PIXELS)).astype(np.float32)
 
 
 def _four_sides(hull: np.ndarray) -> np.ndarray | None:
     """Clockwise corners, if the hull is a quadrilateral but for a torn corner."""
+    hull = cv2.convexHull(hull)  # a corner that was moved may have fallen in line with its neighbours
     four = cv2.approxPolyN(hull, 4).reshape(-1, 2) if len(hull) > 3 else hull
     if len(four) < 4 or cv2.contourArea(hull) < LEAST_FILL * cv2.contourArea(four):
         return None

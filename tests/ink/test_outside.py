@@ -94,3 +94,19 @@ def test_a_small_mark_on_a_bold_name_is_reported(with_blank, draw, reprinted, sh
 def test_the_tail_of_writing_in_an_ignored_area_is_not_stray(with_blank):
     writing = [[(70 + step, 93 + 2 * (-1) ** step) for step in range(8)] + [(80, 91), (79, 84.5), (75, 85)]]
     assert with_blank.outside(with_blank.paper.drawn(writing)) == []
+
+
+def test_a_picture_beside_the_table_may_come_out_dark(with_blank, reprinted):
+    def pictured(tint):
+        """Thin lines on a tint, in a frame 3 mm from the cells."""
+        printed, per_mm = with_blank.paper.printed.copy(), with_blank.paper.per_mm
+        left, top, right, bottom = (round(mm * per_mm) for mm in (125, 38, 145, 70))
+        cv2.rectangle(printed, (left, top), (right, bottom), tint, cv2.FILLED)
+        cv2.rectangle(printed, (left, top), (right, bottom), 0, 3)
+        for y in range(top, bottom - 60, 70):
+            cv2.line(printed, (left, y), (right, y + 60), 0, 3)
+            if tint < 128:  # a scanner's sharpening leaves a bright fringe
+                cv2.line(printed, (left, y + 7), (right, y + 67), 200, 2)
+        return Paper(printed, with_blank.paper.dpi)
+
+    assert reprinted(pictured(180)).outside(pictured(85)) == []

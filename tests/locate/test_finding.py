@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from ballotocr.locate.paper import _four_sides
 from ballotocr.paper.simulate import Corner, Line, Paper
 from tests.locate.sheets import CORNERS, DPI, Ballot, form, overprinted, table
 
@@ -144,3 +145,7 @@ def test_more_edges_than_opencv_resamples_at_once():
     source["contests"][0] |= {"approves": "0"}
     ballot = Ballot(source)
     assert ballot.outcome(ballot.scan(skew=0.5)) == "read"
+
+
+def test_an_outline_with_a_flat_corner_is_no_sheet():
+    assert _four_sides(np.float32([[[289.1, 349.6]], [[114.9, 350]], [[3.7, 350.4]], [[3.4, 0.9]]])) is None
