@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotocr.ink.blank_check import BlankCheck
 from ballotocr.ink.cell_zone import CellZone
+from ballotocr.ink.outlined import OutlineCheck
 from ballotocr.layout.rects import bounds, grown
 from ballotocr.locate.pixels import box, only_above, scaled
 from ballotocr.locate.shade import shade_of
@@ -24,6 +25,7 @@ class Stencil(NamedTuple):
     zone: CellZone
     template: np.ndarray  # grey: the blank or, without one, the cells' outlines
     check: BlankCheck
+    outlines: OutlineCheck
     printed: np.ndarray | None = None  # the darkness that the blank explains
     bridges: tuple[float, ...] = ()  # mm, where that print needs longer ones than the outlines do
 
@@ -48,7 +50,8 @@ def stencils_of(side: Side, beside: bool) -> list[Stencil]:
 def _stencil(side: Side, zone: CellZone) -> Stencil:
     blank = side.blank
     template = zone.resample(blank.grey, blank.placement, side.blank_fit.offsets) if blank else zone.drawn()
-    stencil = Stencil(zone, template, BlankCheck(zone, [cell.rect for cell in zone.cells], template))
+    check = BlankCheck(zone, [cell.rect for cell in zone.cells], template)
+    stencil = Stencil(zone, template, check, OutlineCheck(zone, zone.cells))
     if not blank:
         return stencil
     dark, floor = shade_of(template, zone)

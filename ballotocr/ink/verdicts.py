@@ -55,8 +55,11 @@ def _in_context(ink: SheetInk, index: int, chances: np.ndarray, doubts: np.ndarr
     undoubted = doubts[0] / (doubts[0] + ODD_PRIOR * doubts[1:].sum())
     chances *= undoubted
     chances[OTHER] += 1 - undoubted
-    stroke = mark and ink.own[index] and mark.peak >= STROKE_SHARE * ink.pen and ink.blank[index] < SURELY_BLANK
-    return chances, "faint" if stroke and chances.argmax() == BLANK else ""
+    if chances.argmax() != BLANK or ink.blank[index] >= SURELY_BLANK:
+        return chances, ""
+    if mark and ink.own[index] and mark.peak >= STROKE_SHARE * ink.pen:
+        return chances, "faint"
+    return chances, "" if ink.outlined[index] else "lost"
 
 
 def _handwritings(ink: SheetInk, guesses: list[int]) -> dict[int, Handwriting | None]:

@@ -1,5 +1,6 @@
 """Forms that the reader was not developed on. Each seed is another form, and none was used in training."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -112,3 +113,16 @@ def test_a_cross_on_the_word_beside_an_empty_box_is_reported(boxes):
     cell = boxes.cells[0]
     paper = boxes.paper.marked(Rect(cell.right + 3, cell.y - 0.5, 4, 4), "cross", size=1)
     assert [ink.kind for ink in boxes.read(paper).outside_ink] == ["stray"]
+
+
+@pytest.mark.parametrize("way", [(1, 0), (0, 1)])
+def test_a_box_that_is_out_of_place_is_not_counted_as_blank(way):
+    """With no blank to follow, bent paper can move a small box further than its sides are sought."""
+    sheet = Sheet("boxes", 800_087, (3, 3), blank=False)
+    (x, y, width, height), per_mm, printed = sheet.cells[0], sheet.paper.per_mm, sheet.paper.printed.copy()
+    left, top, right, bottom = (round(mm * per_mm) for mm in (x - 3.5, y - 3.5, x + width + 3.5, y + height + 3.5))
+    printed[top:bottom, left:right] = 255
+    for sign in (-1, 1):  # a box either side of its place, whose near sides pass for its own
+        corner = (np.array([x, y]) + sign * 3 * np.array(way)) * per_mm
+        cv2.rectangle(printed, corner.round().astype(int), (corner + 3 * per_mm).round().astype(int), 0, 2)
+    assert sheet.read(Paper(printed, sheet.paper.dpi)).cells[0].doubt == "lost"

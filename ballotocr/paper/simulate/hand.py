@@ -39,6 +39,7 @@ class Hand:
     fill: Fill
     scatter: float = 0.08  # of the misses, in shares of a cell's sides
     widening: float = 1.0  # a mark's width over its height, where the cell has room
+    cover: float = 1.0  # a fill's size over its target's
     tries: int = 3  # at a place that is clear of the last mark
     last_mark: Rect | None = field(default=None, init=False)
 
@@ -113,7 +114,7 @@ class Hand:
         misses = (self.aim + self.rng.normal(0, self.scatter, 2)).clip(-MOST_MISS, MOST_MISS)
         right, down = (misses * cell[2:]).tolist()
         if shape == "filled":
-            share = self.rng.uniform(0.8, 1.12)
+            share = self.cover * self.rng.uniform(0.8, 1.12)
             width, height, right, down = cell.width * share, cell.height * share, right / 3, down / 3
         elif _is_small(cell):
             width = height = self._span_over(cell, shape, room)

@@ -93,7 +93,7 @@ def mark_page(
             paper, truth = _erased(paper, cell, room, replace(hand, pen=pen), rng)
         elif rng.random() < marked * (CROWDED if cell.column and room < CROWDED_MM else 1):
             truth = Truth(_shape(cell, favourite, rng), doubt)
-            if truth.mark == "other" and rng.random() < (0.85 if _is_to_fill(cell) else 0.45):
+            if truth.mark == "other" and rng.random() < (0.93 if _is_to_fill(cell) else 0.45):
                 paper = hand.spoil(paper, cell, _listed_shape(cell, rng), room)
             else:
                 paper = hand.mark(paper, cell, truth.mark, room)
@@ -110,6 +110,8 @@ def _hand(handwriting: VariedHandwriting, one_bit: bool, dark: bool, rng: Rng) -
     width = (0.3 if one_bit else 0.24) * 2.2 ** rng.random() if rng.random() < 0.85 else rng.uniform(0.7, 1.2)
     pen = Pen(width, (int(level),) * 3, rng.uniform(0.05, 0.3 if one_bit else 0.45), grain)
     hand = replace(Hand.of(pen, handwriting, rng, rng), density=0.4 * 6 ** rng.random(), tries=one_of([1, 3], rng))
+    if rng.random() < 0.3:  # a scribble that keeps clear of the outline
+        hand = replace(hand, cover=rng.uniform(0.68, 0.95))
     if rng.random() < 0.1:  # from corner to corner
         return replace(hand, size=rng.uniform(1, 1.2), aim=hand.aim / 3, scatter=0.04, widening=1.6, tries=1)
     widening = rng.uniform(1, 1.5) if rng.random() < 0.2 else 1
