@@ -37,8 +37,10 @@ class SheetInk:
         """Those that the shape model has a say in."""
         peaks = sorted(mark.peak for mark in self.marks.values())
         darkest = max((int(ink.shade.dark.max()) for ink in zones), default=0)
-        self.pen = max(peaks[int(PEN_RANK * len(peaks))] if peaks else 1, LEAST_PEN_SHARE * darkest)
+        usual = peaks[int(PEN_RANK * len(peaks))] if peaks else 1
+        self.pen = max(usual, LEAST_PEN_SHARE * darkest)
         """The darkness of this voter's pen, of 255."""
+        self.is_pale = bool(peaks) and usual < self.pen
 
     def windows(self, wanted: np.ndarray) -> tuple[list[int], np.ndarray]:
         """The cells where `wanted` is true, and the window of each. There must be one."""

@@ -16,8 +16,9 @@ FILLED, OTHER, BLANK = map(READINGS.index, ("filled", "other", "blank"))
 SURELY_BLANK = 0.999  # the blank check's probability from which the network is not asked
 FIRM_SHARE = 0.5  # of the pen's darkness: a paler mark may be erased, or show from the back
 STROKE_SHARE = 0.3  # of the pen's darkness: a stroke this dark that is the cell's own is never counted as blank
+PALE_COMPANY = 3  # sure marks, which show that the voter used a pale pen
 ODD_PRIOR = 0.2  # odd marks, unlisted shapes and erasures are at least this much rarer on ballots than in training
-LEAST_WEIGHT = 0.02  # that the shape model leaves to any shape, since print and other ink may have spoilt its view
+LEAST_WEIGHT = 0.1  # that the shape model leaves to any shape, since print and other ink may have spoilt its view
 
 
 def read_cells(ink: SheetInk, network: ContextNetwork, threshold: float) -> list[CellReading]:
@@ -35,31 +36,48 @@ def read_cells(ink: SheetInk, network: ContextNetwork, threshold: float) -> list
     if unsettled.any():
         indices, windows = ink.windows(unsettled)
         for index, own, doubtful in zip(indices, *network.read(windows), strict=True):
-            chances[index], doubts[index] = _in_context(ink, index, own, doubtful)
+            chances[index] = _in_context(ink, index, own, doubtful)
             stages[index] = "context"
+            doubts[index] = DOUBTS[doubtful.argmax()] or _objection(ink, index, chances[index].argmax() == BLANK)
+    for index in _lone_pale_marks(ink, chances, threshold):
+        doubts[index] = "faint"
     hands = _handwritings(ink, chances.argmax(axis=1).tolist())
     return [CellReading(tuple(own), stages[at], hands.get(at), doubts[at]) for at, own in enumerate(chances.tolist())]
 
 
-def _in_context(ink: SheetInk, index: int, chances: np.ndarray, doubts: np.ndarray) -> tuple[np.ndarray, str]:
-    """A cell's chances and doubt, from the network's and from what the separation found."""
-    mark = ink.marks.get(index)
+def _in_context(ink: SheetInk, index: int, chances: np.ndarray, doubts: np.ndarray) -> np.ndarray:
+    """A cell's chances, from the network's and the shape model's."""
     chances = chances * np.where(ink.listed[index], 1, ODD_PRIOR)
-    if mark and index in ink.whole_marks:
+    if mark := ink.whole_marks.get(index):
         # Multiplied, two opinions that agree settle a mark, and two that contradict each other leave it to a person.
         shapes = chances[:BLANK] * (mark.chances[:BLANK] + LEAST_WEIGHT)
         chances[:BLANK] = shapes * (chances[:BLANK].sum() / shapes.sum())
     chances /= chances.sum()
-    if doubt := DOUBTS[doubts.argmax()]:
-        return chances, doubt
-    undoubted = doubts[0] / (doubts[0] + ODD_PRIOR * doubts[1:].sum())
-    chances *= undoubted
-    chances[OTHER] += 1 - undoubted
-    if chances.argmax() != BLANK or ink.blank[index] >= SURELY_BLANK:
-        return chances, ""
+    if not doubts.argmax():  # what chance there is of a doubt still counts against any meaning
+        undoubted = doubts[0] / (doubts[0] + ODD_PRIOR * doubts[1:].sum())
+        chances *= undoubted
+        chances[OTHER] += 1 - undoubted
+    return chances
+
+
+def _objection(ink: SheetInk, index: int, is_blank: bool) -> str:
+    """The doubt, if any, that the other steps have about the network's answer."""
+    mark = ink.marks.get(index)
+    if not is_blank:
+        return "faint" if mark and index in ink.whole_marks and mark.peak < FIRM_SHARE * ink.pen else ""
+    if ink.blank[index] >= SURELY_BLANK:
+        return ""
     if mark and ink.own[index] and mark.peak >= STROKE_SHARE * ink.pen:
-        return chances, "faint"
-    return chances, "" if ink.outlined[index] else "lost"
+        return "faint"
+    return "" if ink.outlined[index] else "lost"
+
+
+def _lone_pale_marks(ink: SheetInk, chances: np.ndarray, threshold: float) -> list[int]:
+    """With no firm pen to compare them with, one or two pale lines may be creases."""
+    if not ink.is_pale:
+        return []
+    sure = np.flatnonzero(np.einsum("crs,cs->cr", ink.alike, chances)[:, :OTHER].max(axis=1) >= threshold)
+    return sure.tolist() if len(sure) < PALE_COMPANY else []
 
 
 def _handwritings(ink: SheetInk, guesses: list[int]) -> dict[int, Handwriting | None]:
