@@ -17,7 +17,7 @@ SURELY_BLANK = 0.999  # the blank check's probability from which the network is 
 FIRM_SHARE = 0.5  # of the pen's darkness: a paler mark may be erased, or show from the back
 STROKE_SHARE = 0.3  # of the pen's darkness: a stroke this dark that is the cell's own is never counted as blank
 PALE_COMPANY = 3  # sure marks, which show that the voter used a pale pen
-ODD_PRIOR = 0.2  # odd marks, unlisted shapes and erasures are at least this much rarer on ballots than in training
+ODD_PRIOR = 0.1  # odd marks, unlisted shapes and erasures are at least this much rarer on ballots than in training
 LEAST_WEIGHT = 0.1  # that the shape model leaves to any shape, since print and other ink may have spoilt its view
 
 

@@ -13,6 +13,7 @@ from ballotocr.count.decisions import decided_marks
 from ballotocr.count.sheets import reading_of
 from ballotocr.count.store import Count
 from ballotocr.errors import UsageError
+from ballotocr.ink.cell_zone import SMALL_MM
 from ballotocr.intake.decode import open_image
 from ballotocr.marks.model import Model
 from ballotocr.marks.tiles import NAMES
@@ -69,7 +70,7 @@ def marks_of_count(folder: Path, model: Model, progress: Progress) -> Election:
     if not any(sample.part == "train" for sample in election.decided):
         raise UsageError(
             f"{folder} has {len(election.decided)} decided marks: too few to learn from, as some are held out. "
-            f"Decide more with: ballotocr review {folder}"
+            f"Only whole marks in cells of {SMALL_MM} mm or more count. Decide more with: ballotocr review {folder}"
         )
     return election
 

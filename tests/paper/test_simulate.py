@@ -67,6 +67,8 @@ def test_scan_agrees_with_the_truth(ballotocr, sample, tmp_path, fresh):
     assert read.keys() == truth.keys()
     counted = {key: row["mark"] for key, row in read.items() if row["review"] == "no"}
     assert len(counted) > 0.85 * len(truth)
+    # Well below the threshold too, so that no machine's rounding decides whether a wrong guess is counted.
+    counted |= {key: row["mark"] for key, row in read.items() if float(row["confidence"]) > 0.95}
     assert counted == {key: truth[key] for key in counted}
 
 
