@@ -10,7 +10,7 @@ from ballotocr.locate.zones import Zone
 
 ALONG = np.linspace(-0.4, 0.4, 7)  # shares of a side, from its middle
 ACROSS_MM = (-0.4, 0.0, 0.4)  # a rule this near to its place is in it
-WHOLE_SHARE = 0.7  # of the points that a side usually shows on this zone, where rules may be dotted
+WHOLE_SHARE = 0.7  # of the points along a side, and of the cells that must have such a side
 
 
 class OutlineCheck:
@@ -27,5 +27,6 @@ class OutlineCheck:
 
     def outlined(self, shade: Shade) -> np.ndarray:
         """For each cell, whether one side each way shows whole. Ink, and wear on one rule, change nothing."""
-        shown = (shade.dark.take(self._places).max(axis=4) > shade.floor).sum(axis=3).max(axis=2)
-        return (shown >= WHOLE_SHARE * shown.mean(axis=0)).all(axis=1) | ~self._ruled
+        whole = (shade.dark.take(self._places).max(axis=4) > shade.floor).mean(axis=3).max(axis=2) > WHOLE_SHARE
+        telling = whole.mean(axis=0) > WHOLE_SHARE  # faint and dotted rules are not
+        return (whole | ~telling).all(axis=1) | ~self._ruled
