@@ -9,6 +9,7 @@ from PIL import Image
 
 from ballotocr.check.findings import examine
 from ballotocr.check.pictures import ASKED, COUNTED, OUTSIDE, layout_picture
+from ballotocr.check.steps import MARK_COLOURS
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form
@@ -123,3 +124,9 @@ def test_no_input_is_replaced(ballotocr, folder):
 def test_the_picture_is_not_left_among_the_scans(ballotocr, folder):
     ballotocr("check", "../card.yaml", "one.jpg", cwd=folder / "scans")
     assert [path.relative_to(folder) for path in folder.rglob("*.png")] == [Path("one-check.png")]
+
+
+def test_the_steps_show_the_marks_apart_from_the_print(ballotocr, folder):
+    ballotocr("check", "card.yaml", "scans/one.jpg", "--steps", "--out", "steps.png", cwd=folder)
+    assert [has_colour(folder / "steps.png", colour) for colour in MARK_COLOURS[:4]] == [True, True, False, False]
+    assert "Give a scan" in ballotocr("check", "card.yaml", "--steps", cwd=folder, status=2).stderr

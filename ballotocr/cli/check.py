@@ -22,12 +22,13 @@ SET_ASIDE = 3
 @click.argument("image", required=False, type=FILE)
 @click.option("--image", "number", default=1, type=click.IntRange(1), metavar="N", help="Page of a TIFF or PDF.")
 @click.option("--model", type=FILE, help="A model from train-nmf.  [default: the embedded one]")
+@click.option("--steps", is_flag=True, help="Draw each step of reading the cells, and not the result.")
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
     help="The picture to write, PNG or JPEG.  [default: NAME-check.png]",
 )
-def command(file: Path, image: Path | None, number: int, model: Path | None, out: Path | None) -> None:
+def command(file: Path, image: Path | None, number: int, model: Path | None, steps: bool, out: Path | None) -> None:
     """Validate a layout and draw it, over a scan if one is given.
 
     With IMAGE, shows where each cell was found, how it is read and what would go to review. Nothing is counted.
@@ -45,8 +46,10 @@ def command(file: Path, image: Path | None, number: int, model: Path | None, out
         raise UsageError(f"{out} is not the name of a picture. End it in .png or .jpg.")
     if number > 1 and not image:
         raise UsageError("--image chooses a page of IMAGE. Give the TIFF or PDF after the layout.")
+    if steps and not image:
+        raise UsageError("--steps shows how IMAGE is read. Give a scan after the layout.")
     click.echo(f"{file} is valid.")
-    picture, set_aside = _check_image(form, image, number, model) if image else (_check_layout(form), False)
+    picture, set_aside = _check_image(form, image, number, model, steps) if image else (_check_layout(form), False)
     if picture:
         out.parent.mkdir(parents=True, exist_ok=True)
         picture.save(out, compress_level=1, quality=90)
@@ -70,12 +73,13 @@ def _check_layout(form: Form) -> Image:
     return layout_picture(form)
 
 
-def _check_image(form: Form, path: Path, number: int, model: Path | None) -> tuple[Image | None, bool]:
+def _check_image(form: Form, path: Path, number: int, model: Path | None, steps: bool) -> tuple[Image | None, bool]:
     """The picture, unless the image is broken, and whether the image is set aside."""
     from contextlib import closing
 
     from ballotocr.check.findings import Findings, examine
     from ballotocr.check.pictures import sheet_picture, unread_picture
+    from ballotocr.check.steps import steps_picture
     from ballotocr.cli._findings import print_findings
     from ballotocr.intake.decode import open_document, open_image
     from ballotocr.intake.page import BrokenImageError
@@ -95,7 +99,8 @@ def _check_image(form: Form, path: Path, number: int, model: Path | None) -> tup
         if isinstance(outcome, Findings):
             click.echo(f"{name} is read as page {outcome.reading.page}.")
             print_findings(outcome)
-            return sheet_picture(image, outcome), False
+            ink = reader.ink(image) if steps and outcome.cells else None
+            return steps_picture(ink) if ink else sheet_picture(image, outcome), False
         verdict = f"is set aside. {outcome.reason}" if isinstance(outcome, SetAside) else "is empty, like a blank back."
         click.echo(f"{name} {verdict}")
         return unread_picture(image, form, f"This image {verdict}"), isinstance(outcome, SetAside)

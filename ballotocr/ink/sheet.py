@@ -20,13 +20,13 @@ class SheetInk:
     def __init__(self, zones: Sequence[ZoneInk], marks: Sequence[dict[int, Mark]]) -> None:
         self.zones = zones
         self.marks = {ink.zone.indices[cell]: own[cell] for ink, own in zip(zones, marks, strict=True) for cell in own}
-        self._evidence = check_sheet([ink.stencil.check for ink in zones], [ink.grey for ink in zones])
+        self.evidence = check_sheet([ink.stencil.check for ink in zones], [ink.grey for ink in zones])
         order = np.argsort([index for ink in zones for index in ink.zone.indices])
 
         def joined(parts: Iterable[np.ndarray]) -> np.ndarray:
             return np.concatenate(list(parts))[order] if zones else np.empty(0)
 
-        self.blank = joined(evidence.blank for evidence in self._evidence)
+        self.blank = joined(evidence.blank for evidence in self.evidence)
         whole = joined(ink.cells.whole for ink in zones)
         self.own = joined(ink.cells.own for ink in zones)
         self.clear = joined(ink.cells.clear for ink in zones)
@@ -45,7 +45,7 @@ class SheetInk:
     def windows(self, wanted: np.ndarray) -> tuple[list[int], np.ndarray]:
         """The cells where `wanted` is true, and the window of each. There must be one."""
         indices, windows = [], []
-        for ink, evidence in zip(self.zones, self._evidence, strict=True):
+        for ink, evidence in zip(self.zones, self.evidence, strict=True):
             if cells := np.flatnonzero(wanted[ink.zone.indices]).tolist():
                 indices += [ink.zone.indices[cell] for cell in cells]
                 windows.append(windows_of(ink, evidence.excess, cells, self.pen))
