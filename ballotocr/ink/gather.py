@@ -12,6 +12,7 @@ SPECK_MM = 1.3  # dust, blur included
 HALO_SHARE = 0.17  # of a blot's darkest pixel: anything fainter is blur and JPEG ringing
 CORE_SHARE, HALO_PIXELS = 0.5, 3  # the strokes without their blur, and how much smaller that makes a mark's box
 WHOLE_SHARE, OWN_SHARE = 0.7, 0.8  # of a mark's pixels, in its cell
+GRAZING_SHARE, GRAZING_DEPTH = 0.97, 0.3  # of a mark's pixels, in its cell; and of the way in, where it meets print
 OWN_DEPTH = 0.5  # of the way to a cell's middle: what comes over a rule and gets less far may be a neighbour's
 
 
@@ -22,6 +23,7 @@ class CellInk(NamedTuple):
     whole: np.ndarray  # true where its mark is mostly in it and larger than its outline hides
     own: np.ndarray  # true where its mark cannot be the end of a neighbour's
     clear: np.ndarray  # true for one blot, evenly dark, that is alone in the cell and touches no print
+    grazing: np.ndarray  # the same, but it may touch the cell's outline
 
 
 def gather(ownership: Ownership, printed: np.ndarray, floor: int) -> CellInk:
@@ -42,11 +44,16 @@ def gather(ownership: Ownership, printed: np.ndarray, floor: int) -> CellInk:
     under = zone.cell_at.take(places)
     foreign = (blots.labels != main.take(under)) & (blots.values > HALO_SHARE * peaks.take(under))
     touching = (under != cells) | (dilated(printed, 3).take(places) > floor)
-    apart = np.bincount(cells[touching] + 1, minlength=count + 1)[1:] == 0
-    alone = np.bincount(under[foreign] + 1, minlength=count + 1)[1:] == 0
-    inside = np.bincount(cells[under == cells] + 1, minlength=count + 1)[1:] / np.maximum(marks.areas, 1)
+
+    def pixels_of(owners: np.ndarray) -> np.ndarray:
+        return np.bincount(owners + 1, minlength=count + 1)[1:]
+
+    apart, alone = pixels_of(cells[touching]) == 0, pixels_of(under[foreign]) == 0
+    shallow = pixels_of(cells[touching & (zone.depth.take(places) > GRAZING_DEPTH)]) == 0
+    inside = pixels_of(cells[under == cells]) / np.maximum(marks.areas, 1)
     in_core = marks.values > CORE_SHARE * marks.peaks.take(marks.labels)
     cores = marks.regrouped(np.where(in_core, marks.labels, -1), count)
     even = ((marks.boxes[2:] - cores.boxes[2:]).max(axis=0) <= HALO_PIXELS) & (CORE_SHARE * marks.peaks > floor)
     own = (inside >= OWN_SHARE) & (apart | (ownership.depths.take(main[:-1]) >= OWN_DEPTH))
-    return CellInk(marks, (inside >= WHOLE_SHARE) & ~np.array(zone.is_small), own, apart & alone & even)
+    whole = (inside >= WHOLE_SHARE) & ~np.array(zone.is_small)
+    return CellInk(marks, whole, own, alone & even & apart, alone & even & shallow & (inside >= GRAZING_SHARE))

@@ -31,7 +31,7 @@ def handwritings(ink: ZoneInk, cells: dict[int, bool], pen: float) -> dict[int, 
             picture = _silhouette(ink.shade.dark[window], zone.cell_at[window] == cell, pen)
         else:  # only what lies in the cell, since marks that touch come apart differently in each scan
             window = zone.window(rect)
-            picture = only_above(strokes[window], HALO_SHARE * strokes[window].max())
+            picture = only_above(strokes[window], HALO_SHARE * int(strokes[window].max()))
         found[cell] = _moments(picture, zone, zone.rect(window[1].start, window[0].start, 0, 0), rect)
     return found
 

@@ -62,14 +62,17 @@ class NewInk(NamedTuple):
         return [suspect.smudge for suspect in self.suspects if suspect.smudge]
 
     def findings(self, marked: Collection[int]) -> list[OutsideInk]:
-        strays, cells = {}, [self.side.cells[index].rect for index in marked]
+        if not (self.suspects or self.overwritten):
+            return self.written
+        rects = (self.side.cells[index].rect for index in marked)
+        strays, reaches = {}, {cell: reach_of(cell) for cell in rects}
         for suspect in self.suspects:
-            if suspect.is_drawn and not is_an_overshoot(suspect.points, cells):
+            if suspect.is_drawn and not is_an_overshoot(suspect.points, reaches):
                 enough = min(LANE_SHARE * len(suspect.points), LANE_MM2 * self.survey.scale**2)
                 for lane in np.flatnonzero(counts_within(suspect.points, self.survey.rows) > enough):
                     strays[self.side.lanes[lane][:2]] = suspect.area
         for piece in self.overwritten:
-            if not any(contains(reach_of(cell), piece.centre) for cell in cells):
+            if not any(contains(reach, piece.centre) for reach in reaches.values()):
                 for lane in np.flatnonzero(counts_within(np.array([piece.centre]), self.survey.rows)):
                     strays.setdefault(self.side.lanes[lane][:2], piece)
         return self.written + [OutsideInk("stray", *option, area) for option, area in strays.items()]

@@ -1,12 +1,12 @@
 """Ink outside a cell that is only the rest of that cell's mark."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from ballotocr.ink.cell_zone import SMALL_MM
 from ballotocr.layout.model import Rect
-from ballotocr.layout.rects import grown
+from ballotocr.layout.rects import contains, grown
 from ballotocr.locate.zones import counts_within
 
 OVERSHOOT_MM, OVERSHOOT_BOXES = 4.0, 3.0  # how far a mark runs out of a cell; and out of a small one, in its sides
@@ -21,11 +21,18 @@ def reach_of(cell: Rect) -> Rect:
     return grown(cell, max(OVERSHOOT_MM, OVERSHOOT_BOXES * side * (side < SMALL_MM)) + CUT_OFF_MM)
 
 
-def is_an_overshoot(points: np.ndarray, marked: Sequence[Rect]) -> bool:
-    """Whether (n, 2) points are the tip of a mark, which a rule or a word has cut off from the rest."""
-    near = counts_within(points, list(map(reach_of, marked))) == len(points)
-    touches = counts_within(points, [grown(cell, CUT_OFF_MM) for cell in marked]) > 0
-    return any(touches[at] or _points_at(points, marked[at]) for at in np.flatnonzero(near).tolist())
+def is_an_overshoot(points: np.ndarray, marked: Mapping[Rect, Rect]) -> bool:
+    """Whether (n, 2) points are the tip of a mark, which a rule or a word has cut off from the rest.
+
+    `marked` has the reach of each marked cell.
+    """
+    first = points[0].tolist()
+    near = [
+        cell
+        for cell, reach in marked.items()
+        if contains(reach, first) and counts_within(points, [reach]) == len(points)
+    ]
+    return any(counts_within(points, [grown(cell, CUT_OFF_MM)]).any() or _points_at(points, cell) for cell in near)
 
 
 def _points_at(points: np.ndarray, cell: Rect) -> bool:

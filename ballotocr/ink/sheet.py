@@ -30,6 +30,7 @@ class SheetInk:
         whole = joined(ink.cells.whole for ink in zones)
         self.own = joined(ink.cells.own for ink in zones)
         self.clear = joined(ink.cells.clear for ink in zones)
+        self.grazing = joined(ink.cells.grazing for ink in zones)
         self.outlined = joined(ink.stencil.outlines.outlined(ink.shade) for ink in zones)
         self.listed = joined(ink.zone.listed for ink in zones)
         self.alike = joined(ink.zone.alike for ink in zones)

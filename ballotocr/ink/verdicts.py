@@ -32,7 +32,8 @@ def read_cells(ink: SheetInk, network: ContextNetwork, threshold: float) -> list
     for index, mark in ink.whole_marks.items():
         chances[index], stages[index] = mark.chances, "structure" if mark.by_structure else "nmf"
         sure = (ink.alike[index] @ mark.chances)[:FILLED].max() >= threshold
-        unsettled[index] = not (sure and ink.clear[index] and mark.peak >= FIRM_SHARE * ink.pen)
+        clear = ink.grazing[index] if mark.by_structure else ink.clear[index]  # the first stage has the higher bar
+        unsettled[index] = not (sure and clear and mark.peak >= FIRM_SHARE * ink.pen)
     if unsettled.any():
         indices, windows = ink.windows(unsettled)
         for index, own, doubtful in zip(indices, *network.read(windows), strict=True):
