@@ -137,6 +137,7 @@ def _hard_shadow(size: tuple[int, int], loss: float, rng: np.random.Generator) -
     """The corner of a phone under a small lamp."""
     light = np.full((size[1] // 4, size[0] // 4), 255, np.uint8)
     corner = complex(*rng.uniform(0.2, 0.8, 2) * light.shape[::-1])
-    points = corner + sum(light.shape) * np.exp(2j * np.pi * rng.random()) * np.array([0, 1, 1 + 1j, 1j])
+    turns = rng.random() if rng.random() < 0.5 else rng.integers(4) / 4  # a phone is often held square to the page
+    points = corner + sum(light.shape) * np.exp(2j * np.pi * turns) * np.array([0, 1, 1 + 1j, 1j])
     cv2.fillPoly(light, [np.column_stack([points.real, points.imag]).astype(np.int32)], round(255 * (1 - loss)))
-    return cv2.resize(cv2.GaussianBlur(light, (0, 0), rng.uniform(0.6, 4)), size)
+    return cv2.resize(cv2.GaussianBlur(light, (0, 0), 0.1 + 4 * rng.random() ** 2), size)

@@ -111,7 +111,7 @@ def _damage(preset: str, cells: list[Rect], rng: Rng) -> Damage:
         corner=None,
         spread=sometimes(0.5, -0.5 * grey - 0.15, 0.7),
         creases=int(sometimes(0.08, 20, 120)),
-        hard_shadow=sometimes(0.3 * (preset == "photo"), 0.2, 0.55),
+        hard_shadow=sometimes(0.5 if preset == "photo" else 0.15 * grey, 0.2, 0.55),
         # Enough, at times, to put a cell half out of place: the network must not call that blank.
         bend=max(damage.bend, sometimes(0.25, 0, 2)),
         feed=max(damage.feed, sometimes(0.08, 0.5, 2.5)),
