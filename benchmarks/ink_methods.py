@@ -15,7 +15,6 @@ from unittest.mock import patch
 import click
 import cv2
 import numpy as np
-from scipy import ndimage
 from threadpoolctl import threadpool_limits
 
 from ballotocr.ink.seals import Seals, find_seals, without_seal
@@ -73,12 +72,8 @@ def sealed_sheets(blank: Paper, count: int) -> Iterator[Sheet]:
 
 
 def unmixed(solver: Solver, depth: int, rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
-    """The reader's own search for seals, with each then washed out afresh."""
-    if seals := find_seals(rgb, grey, pixels_per_mm):
-        for window in ndimage.find_objects(cv2.connectedComponents(seals.covered)[1]):
-            clean = without_seal(rgb[window], pixels_per_mm, solver, depth)
-            np.copyto(seals.washed[window], clean, where=seals.covered[window] > 0)
-    return seals
+    with patch("ballotocr.ink.seals.without_seal", partial(without_seal, solver=solver, depth=depth)):
+        return find_seals(rgb, grey, pixels_per_mm)
 
 
 def fate(reading: CellReading, truth: str, threshold: float) -> str:

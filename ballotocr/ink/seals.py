@@ -70,7 +70,7 @@ def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals
             x, y, width, height = cv2.boundingRect(outline)
             margin = round(3 * pixels_per_mm)
             window = slice(max(y - margin, 0), y + height + margin), slice(max(x - margin, 0), x + width + margin)
-            clean = without_seal(rgb[window], pixels_per_mm)
+            clean = without_seal(rgb[window], pixels_per_mm, (passed, stopped))
             np.copyto(seals.washed[window], clean, where=seals.covered[window] > 0)
     return seals
 
@@ -113,14 +113,16 @@ def _best_circle(contour: np.ndarray, joined: np.ndarray, scale: float) -> np.nd
     return rims[(joined[rims[..., 1], rims[..., 0]] > 0).sum(axis=1).argmax()][:, None]
 
 
-def without_seal(rgb: np.ndarray, pixels_per_mm: float, solver: Solver = "least-squares", depth: int = 1) -> np.ndarray:
-    """The grey picture of the neutral ink alone, by colour deconvolution: inks add in optical density."""
+def without_seal(
+    rgb: np.ndarray, pixels_per_mm: float, hue: tuple[int, int], solver: Solver = "least-squares", depth: int = 1
+) -> np.ndarray:
+    """The grey picture without the ink of one of the HUES, by colour deconvolution: inks add in optical density."""
     # Averaging first keeps the closing from mistaking the brightest noise for paper.
     coarse = cv2.resize(rgb, None, fx=1 / pixels_per_mm, fy=1 / pixels_per_mm, interpolation=cv2.INTER_AREA)
     paper = cv2.resize(closed(coarse, WIDEST_STROKE_MM), rgb.shape[1::-1])
     on_white = 256 * (rgb + np.float32(1)) / (paper + np.float32(1)) - 1
     density = optical_density(on_white[::3, ::3].reshape(-1, 3).T.copy())
-    tint = density.std(axis=0)
+    tint = (density[hue[1]] - density[hue[0]]).clip(0)  # a pen of another colour may have left more ink than the seal
     seal_ink = np.median(density[:, tint >= np.percentile(tint, 99) / 2], axis=1)
     neutral = deconvolve(on_white, unit_columns(np.column_stack([np.ones(3), seal_ink])), solver, depth)[0]
     return (cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY) * np.exp(-neutral.clip(0) / 3**0.5)).astype(np.uint8)

@@ -6,6 +6,7 @@ import pytest
 from scipy import ndimage
 
 from ballotocr.intake.decode import open_image
+from ballotocr.layout.model import Rect
 from ballotocr.paper.simulate import PENS, Damage, Line, Paper, encode, scan
 
 X = 111
@@ -256,3 +257,11 @@ def test_a_broad_even_fill_is_not_taken_for_shading(ballot, level):
     printed, per_mm = ballot.paper.printed.copy(), ballot.paper.per_mm
     cv2.ellipse(printed, (round(X * per_mm), round(middle(2) * per_mm)), (70, 33), 0, 0, 360, level, cv2.FILLED)
     assert ballot.marks(Paper(printed, ballot.paper.dpi))[2] in ("filled", "review")
+
+
+@pytest.mark.parametrize("pen", ["blue", "red"])
+def test_solid_fills_are_not_washed_out_with_a_seal(ballot, pen):
+    paper = ballot.paper
+    for x, y, width, height in ballot.cells[:7:2]:
+        paper = paper.filled(Rect(x + 3, y + 1, width - 6, height - 2), PENS[pen], density=3, oval=False)
+    assert {0, 2, 4, 6} <= ballot.marks(paper.sealed((111, 66), 42), mode="colour").keys()
