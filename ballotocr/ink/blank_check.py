@@ -27,6 +27,8 @@ LEAST_NOISE = 0.9  # darkness of 255: JPEG leaves this much in a patch of even t
 MOST_NOISE = 2.0  # a wider spread is shading that the template lacks
 PRINT_NOISE = 0.025  # of the print's darkness: toner is uneven too
 EVEN_ODDS, ODDS_STEP = 8.0, 0.6  # in units of noise: the excess of half-blank cells, and what multiplies the odds by e
+MIDDLE_SHARE, LETTER_SHARE = 0.5, 0.7  # of a cell's shorter side; and of the paper's brightness, that a letter leaves
+LETTERED_GAIN = 4.0  # on the excess of a small cell with a letter inside, whose allowance hides most of a fine stroke
 MOST_ODDS = 1e4  # that a cell is blank: as far as the generated forms bear it out
 
 
@@ -54,6 +56,10 @@ class BlankCheck:
         self._print = expected.take(self._on_print)
         # Half a pixel's misalignment moves the print halfway to its neighbours' darkness.
         self._expected = (expected + cv2.dilate(expected, np.ones(PATCH))).clip(0) / 2
+        middles = (zone.window(grown(Rect(*cell.centre, 0, 0), MIDDLE_SHARE * min(cell[2:]) / 2)) for cell in cells)
+        is_lettered = [template[middle].min(initial=255) < LETTER_SHARE * template.max() for middle in middles]
+        is_small = [min(cell[2:]) < HAND_MM for cell in cells]
+        self._gains = np.where(np.all([is_lettered, is_small], axis=0), LETTERED_GAIN, 1)
         self.regions = _regions(zone, cells)
         """The cell that each pixel speaks for, or -1."""
 
@@ -73,7 +79,7 @@ class BlankCheck:
         places = np.flatnonzero(excess > 0)
         peaks = np.zeros(self._count + 1, np.float32)  # the last is for no cell
         np.maximum.at(peaks, self.regions.take(places), excess.take(places))
-        odds = np.exp((EVEN_ODDS - peaks[:-1].astype(float)) / ODDS_STEP).clip(max=MOST_ODDS)
+        odds = np.exp((EVEN_ODDS - self._gains * peaks[:-1]) / ODDS_STEP).clip(max=MOST_ODDS)
         return Evidence(excess, odds / (1 + odds))
 
     def _darkness(self, grey: np.ndarray) -> np.ndarray:

@@ -49,7 +49,8 @@ def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, 
             np.bincount(cells[where], minlength=len(zone.cells)) > INKED_MM2 * (zone.scale / INNER_STEP) ** 2
             for where in (cover < RIM / 2, (cover >= RIM / 2) & (cover <= RIM), cover > RIM)
         )
-        under += np.compress(within | (on_rim & off), zone.indices).tolist()  # a cell with only the rim holds no mark
+        # A cell with only the rim holds no mark, unless the rim is wide enough to hide one.
+        under += np.compress(within | (on_rim & (off | zone.is_small)), zone.indices).tolist()
         same_pen |= bool(off.any())
     return under if same_pen else []
 

@@ -26,6 +26,7 @@ class Stencil(NamedTuple):
     template: np.ndarray  # grey: the blank or, without one, the cells' outlines
     check: BlankCheck
     outlines: OutlineCheck
+    lettered: np.ndarray  # for each cell, whether the blank has print well inside it
     printed: np.ndarray | None = None  # the darkness that the blank explains
     bridges: tuple[float, ...] = ()  # mm, where that print needs longer ones than the outlines do
 
@@ -51,10 +52,11 @@ def _stencil(side: Side, zone: CellZone) -> Stencil:
     blank = side.blank
     template = zone.resample(blank.grey, blank.placement, side.blank_fit.offsets) if blank else zone.drawn()
     check = BlankCheck(zone, [cell.rect for cell in zone.cells], template)
-    stencil = Stencil(zone, template, check, OutlineCheck(zone, zone.cells))
+    stencil = Stencil(zone, template, check, OutlineCheck(zone, zone.cells), np.zeros(len(zone.cells), bool))
     if not blank:
         return stencil
     dark, floor = shade_of(template, zone)
     printed = cv2.dilate(only_above(dark, 2 * floor), box(3))  # a pixel each way, for the error in placing it
-    bridges = PRINT_BRIDGES_MM if printed[zone.depth > PRINT_DEPTH].any() else ()
-    return stencil._replace(printed=scaled(printed, BLANK_PRINT_GAIN), bridges=bridges)
+    lettered = np.isin(np.arange(len(zone.cells)), zone.cell_at[(printed > 0) & (zone.depth > PRINT_DEPTH)])
+    bridges = PRINT_BRIDGES_MM if lettered.any() else ()
+    return stencil._replace(lettered=lettered, printed=scaled(printed, BLANK_PRINT_GAIN), bridges=bridges)

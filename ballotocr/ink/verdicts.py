@@ -10,14 +10,15 @@ from ballotocr.ink.handwriting import handwritings
 from ballotocr.ink.sheet import SheetInk
 from ballotocr.marks.context import DOUBTS, ContextNetwork
 from ballotocr.reading import CellReading, Handwriting, Stage
-from ballotocr.shapes import READINGS
+from ballotocr.shapes import BARS, READINGS
 
-FILLED, OTHER, BLANK = map(READINGS.index, ("filled", "other", "blank"))
+TICK, SLASH, FILLED, OTHER, BLANK = map(READINGS.index, ("tick", "slash", "filled", "other", "blank"))
 SURELY_BLANK = 0.999  # the blank check's probability from which the network is not asked
 FIRM_SHARE = 0.5  # of the pen's darkness: a paler mark may be erased, or show from the back
 STROKE_SHARE = 0.3  # of the pen's darkness: a stroke this dark that is the cell's own is never counted as blank
 PALE_COMPANY = 3  # sure marks, which show that the voter used a pale pen
 ODD_PRIOR = 0.1  # odd marks, unlisted shapes and erasures are at least this much rarer on ballots than in training
+HIDDEN_ARM = 0.05  # the chance that a slash over a printed letter is a tick, whose short arm the letter hides
 LEAST_WEIGHT = 0.1  # that the shape model leaves to any shape, since print and other ink may have spoilt its view
 
 
@@ -32,7 +33,9 @@ def read_cells(ink: SheetInk, network: ContextNetwork, threshold: float) -> list
     for index, mark in ink.whole_marks.items():
         chances[index], stages[index] = mark.chances, "structure" if mark.by_structure else "nmf"
         sure = (ink.alike[index] @ mark.chances)[:FILLED].max() >= threshold
-        clear = ink.grazing[index] if mark.by_structure else ink.clear[index]  # the first stage has the higher bar
+        # The first stage has the higher bar. But a bar on a rule may be a tick whose other arm lies along it.
+        may_graze = mark.by_structure and READINGS[mark.chances.argmax()] not in BARS
+        clear = ink.grazing[index] if may_graze else ink.clear[index]
         unsettled[index] = not (sure and clear and mark.peak >= FIRM_SHARE * ink.pen)
     if unsettled.any():
         indices, windows = ink.windows(unsettled)
@@ -50,15 +53,28 @@ def _in_context(ink: SheetInk, index: int, chances: np.ndarray, doubts: np.ndarr
     """A cell's chances, from the network's and the shape model's."""
     chances = chances * np.where(ink.listed[index], 1, ODD_PRIOR)
     if mark := ink.whole_marks.get(index):
-        # Multiplied, two opinions that agree settle a mark, and two that contradict each other leave it to a person.
-        shapes = chances[:BLANK] * (mark.chances[:BLANK] + LEAST_WEIGHT)
-        chances[:BLANK] = shapes * (chances[:BLANK].sum() / shapes.sum())
+        drawn = chances[:BLANK].sum()
+        chances[:BLANK] = drawn * _combined(chances[:BLANK] / drawn, mark.chances[:BLANK], ink.alike[index])
+    if ink.lettered[index]:
+        chances[TICK] += HIDDEN_ARM * chances[SLASH]
     chances /= chances.sum()
     if not doubts.argmax():  # what chance there is of a doubt still counts against any meaning
         undoubted = doubts[0] / (doubts[0] + ODD_PRIOR * doubts[1:].sum())
         chances *= undoubted
         chances[OTHER] += 1 - undoubted
     return chances
+
+
+def _combined(first: np.ndarray, second: np.ndarray, alike: np.ndarray) -> np.ndarray:
+    """The network's and the shape model's chances of each shape.
+
+    Multiplied, two opinions that contradict each other leave a mark to a person. But both learnt from the same
+    writers and err alike, so two that agree are no surer than the surer one.
+    """
+    product = first * (second + LEAST_WEIGHT)
+    product /= product.sum()
+    meaning = alike[product.argmax(), : len(product)]
+    return min(product, max(first, second, key=meaning.dot), key=meaning.dot)
 
 
 def _objection(ink: SheetInk, index: int, is_blank: bool) -> str:

@@ -82,8 +82,8 @@ def _judged(location: Location, blobs: np.ndarray, sure: bool) -> Attempt:
 
 
 def _lines_fit(edges: Edges, location: Location, sure: bool) -> bool:
-    if location.view.placement.drift is not None:  # the print places the page, so a lost cell is only a question
-        return edges.mostly_fits(location.fit)
+    if location.view.placement.drift is not None and edges.lacks_only_lone_cells(location.fit):
+        return True  # the print places the page, so a lost cell is only a question
     return edges.fits(location.fit) and (sure or _is_convincing(location.fit))
 
 

@@ -127,9 +127,15 @@ class Edges:
         return float((fit.found @ self._axis_shares).min())
 
     def fits(self, fit: EdgeFit) -> bool:
-        return bool(fit.found.all() or (self.mostly_fits(fit) and not self.lost_cells(fit)))
+        return bool(fit.found.all() or (self._mostly_fits(fit) and not self.lost_cells(fit)))
 
-    def mostly_fits(self, fit: EdgeFit) -> bool:
+    def lacks_only_lone_cells(self, fit: EdgeFit) -> bool:
+        """As when a box is painted over. A lost row of a table, or other lines astray, may mean a slip by a row."""
+        lost = self.of_cells[self.lost_cells(fit)].ravel()
+        is_lone = (np.bincount(self.of_cells.ravel())[lost] == 1).all()
+        return bool(is_lone and np.delete(fit.found, lost).all() and self._mostly_fits(fit))
+
+    def _mostly_fits(self, fit: EdgeFit) -> bool:
         return bool(fit.found.mean() >= LEAST_FOUND and self.share_found(fit) >= LEAST_EACH_WAY)
 
     def lost_cells(self, fit: EdgeFit) -> list[int]:

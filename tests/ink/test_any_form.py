@@ -126,3 +126,12 @@ def test_a_box_that_is_out_of_place_is_not_counted_as_blank(way):
         corner = (np.array([x, y]) + sign * 3 * np.array(way)) * per_mm
         cv2.rectangle(printed, corner.round().astype(int), (corner + 3 * per_mm).round().astype(int), 0, 2)
     assert sheet.read(Paper(printed, sheet.paper.dpi)).cells[0].doubt == "lost"
+
+
+@pytest.mark.parametrize("seed", range(800_050, 800_058))
+def test_a_fine_pencil_tick_inside_a_bubble_is_never_counted_as_blank(seed):
+    rng, sheet = np.random.default_rng(seed), Sheet("bubbles", seed)
+    paper = sheet.paper
+    for cell in sheet.cells[::4]:
+        paper = paper.marked(cell, "tick", PENS["pencil"]._replace(width=0.25), rng, size=0.8)
+    assert "blank" not in sheet.counted(paper)[::4]

@@ -265,3 +265,15 @@ def test_solid_fills_are_not_washed_out_with_a_seal(ballot, pen):
     for x, y, width, height in ballot.cells[:7:2]:
         paper = paper.filled(Rect(x + 3, y + 1, width - 6, height - 2), PENS[pen], density=3, oval=False)
     assert {0, 2, 4, 6} <= ballot.marks(paper.sealed((111, 66), 42), mode="colour").keys()
+
+
+@pytest.mark.parametrize("angle", [0.6, 1.3, 2.2, 4])
+def test_a_red_fill_under_the_rim_of_a_red_seal_is_never_lost(ballot, angle):
+    paper = ballot.paper.filled(ballot.cells[7], PENS["red"]).filled(ballot.cells[10], PENS["red"])
+    centre = np.add(ballot.cells[7].centre, (20 * abs(np.sin(angle)), -20 * abs(np.cos(angle))))
+    assert {7, 10} <= ballot.marks(paper.sealed(tuple(centre), 40), mode="colour").keys()
+
+
+def test_a_tick_whose_short_arm_lies_along_a_rule_is_never_a_bar(ballot):
+    tick = [(100.3, middle(1) + 1), (100.6, middle(1) + 3.8), (108, middle(1) - 2.5)]
+    assert ballot.marks(ballot.paper.drawn([tick]))[1] in ("tick", "review")

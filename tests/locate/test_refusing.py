@@ -145,3 +145,9 @@ def patterns():
 def test_an_image_of_no_paper_is_not_found(name, blank, pattern):
     image = encode([patterns()[pattern].astype(np.uint8)], "png")
     assert form(name, blank).outcome(image) == "NOT_FOUND"
+
+
+def test_a_lost_row_of_a_table_is_not_excused_by_a_blank():
+    """On a photo it may mean that the cells have slipped by a row."""
+    ballot = Ballot(table(20, columns=("for",)), blank_dpi=DPI)
+    assert ballot.outcome(ballot.scan(paper=overprinted(ballot.paper, [(139, 49, 21, 9)], 255))) == "LINES_DO_NOT_FIT"
