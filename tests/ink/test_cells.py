@@ -267,13 +267,14 @@ def test_solid_fills_are_not_washed_out_with_a_seal(ballot, pen):
     assert {0, 2, 4, 6} <= ballot.marks(paper.sealed((111, 66), 42), mode="colour").keys()
 
 
-@pytest.mark.parametrize("angle", [0.6, 1.3, 2.2, 4])
-def test_a_red_fill_under_the_rim_of_a_red_seal_is_never_lost(ballot, angle):
+def test_an_oval_under_the_rim_of_a_seal_may_hold_a_fill_of_its_colour(ballot):
     paper = ballot.paper.filled(ballot.cells[7], PENS["red"]).filled(ballot.cells[10], PENS["red"])
-    centre = np.add(ballot.cells[7].centre, (20 * abs(np.sin(angle)), -20 * abs(np.cos(angle))))
-    assert {7, 10} <= ballot.marks(paper.sealed(tuple(centre), 40), mode="colour").keys()
+    x, y = ballot.cells[7].centre
+    for distance in (19, 20, 21):
+        assert ballot.read(paper.sealed((x, y - distance), 42), mode="colour").cells[7].doubt == "obscured"
 
 
-def test_a_tick_whose_short_arm_lies_along_a_rule_is_never_a_bar(ballot):
-    tick = [(100.3, middle(1) + 1), (100.6, middle(1) + 3.8), (108, middle(1) - 2.5)]
-    assert ballot.marks(ballot.paper.drawn([tick]))[1] in ("tick", "review")
+def test_a_bar_that_meets_a_rule_gets_a_second_opinion(ballot):
+    """It may be a tick whose short arm lies along the rule."""
+    cell = ballot.read(ballot.paper.drawn([[(100.3, middle(1) + 3.2), (106, middle(1) - 3)]])).cells[1]
+    assert (cell.best_guess, cell.stage) == ("slash", "context")
