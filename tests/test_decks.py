@@ -31,7 +31,7 @@ def test_a_pool_of_decks(shared, pool):
         faults += [f"{deck}: {line}" for line in lines]
     evidence = "\n".join([scorer["summary"](total), *faults])
     print(evidence)
-    assert total["marks"] >= 60 and not total["mistallied"], evidence
+    assert total["marks"] > (59 if pool == "digits" else 100) and not total["mistallied"], evidence
     assert total["wrong"] == 0, evidence
     assert total["review"] <= review * total["marks"], evidence
     assert total["odd counted"] <= odd_counted * total["odd"], evidence
