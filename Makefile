@@ -24,7 +24,7 @@ lint: .venv/installed-dev
 model: install
 	$(BIN)/ballotocr train-nmf $(SAMPLES) --size 600000 --out ballotocr/marks/model.npz
 
-# Retrains the context network (docs/models.md), which takes over an hour on two cores and 12 GB.
+# Retrains the context network (docs/models.md), which takes over an hour on two cores and about 10 GB.
 context: .venv/installed-training
 	$(BIN)/python -m ballotocr.training.context $(SAMPLES) --out ballotocr/marks/context.onnx
 

@@ -66,7 +66,7 @@ def scan(options: Options, watcher: Watcher) -> tuple[Result, Result]:
             for error in search.unlisted:
                 watcher.unlisted(error)
             before = write_files(count)  # the last run may have been killed before it wrote them
-            if not files and not _untried_pages(count):
+            if not files and not any(_untried_pages(count)):
                 return before, before
             _read(count, files, options, watcher)
             return before, write_files(count)
@@ -101,15 +101,16 @@ def _read(count: Count, files: list[InputFile], options: Options, watcher: Watch
                 watcher.progress(done, pipeline.expected_pages)
             recorder.finish()
             # Last, since the files may have told the count where its images have moved to.
-            for answers in pipeline.read_again(_untried_pages(count)):
+            for answers in pipeline.read_again(list(_untried_pages(count))):
                 recorder.replace(answers)
     finally:
         shutil.rmtree(scratch.parent, ignore_errors=True)
 
 
-def _untried_pages(count: Count) -> list[Page]:
-    found = {sheet: originals.load(count, sheet) for sheet in untried(count)}
-    return [Page(str(place[0]), place[1], sheet) for sheet, place in found.items() if place]
+def _untried_pages(count: Count) -> Iterator[Page]:
+    for sheet in untried(count):
+        if place := originals.load(count, sheet):
+            yield Page(str(place[0]), place[1], sheet)
 
 
 def _setup(options: Options, forms: Sequence[Form]) -> Setup:

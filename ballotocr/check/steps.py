@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ballotocr.check.drawing import Note, with_notes
+from ballotocr.check.pictures import CONTESTS
 from ballotocr.ink.blank_check import EVEN_ODDS, Evidence
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.sheet import SheetInk
@@ -15,7 +16,7 @@ from ballotocr.locate.zones import Zone
 
 OFF_THE_ZONES = 215  # grey level
 GREY_AT_EVEN_ODDS = 128  # of an excess that leaves a cell as likely marked as blank
-MARK_COLOURS = np.array([(0, 90, 200), (0, 130, 60), (175, 0, 175), (215, 95, 0), (190, 30, 30)], np.uint8)
+MARK_COLOURS = np.array(CONTESTS, np.uint8)
 NO_CELL_COLOUR = (150, 150, 150)
 
 
