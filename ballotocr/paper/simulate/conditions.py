@@ -43,6 +43,7 @@ class Conditions:
     margin: float = 0
     blur: float = 0.06
     noise: float = 2
+    backing: int = Damage.backing
     desk: bool = False
 
     upside_down: float = 0  # this and the rest are shares
@@ -74,7 +75,7 @@ class Conditions:
         corner = Corner(int(rng.integers(4)), rng.uniform(20, 36), folded=False)
         if happens(0.5):
             corner = Corner(corner.which, rng.uniform(14, 22), folded=True)
-        backing = 20 if happens(self.black_backing) else Damage.backing
+        backing = 20 if happens(self.black_backing) else self.backing
         return Damage(
             scale=1 + (self.scale - 1) * rng.random(),
             toner=rng.uniform(self.toner, 1),

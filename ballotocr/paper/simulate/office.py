@@ -22,6 +22,7 @@ PRINT_DPI = 300
 MARGIN, HEAD = 14.0, 27.0  # mm at the sides and foot, and above the first contest
 RULER_ERROR = 0.15  # mm, standard deviation: between a layout and its print
 MOST_ROWS = 14
+ALL_FIDUCIALS = 5  # one in each corner, and one with no twin opposite
 SYMBOLS: list[dict[str, str]] = [
     {"tick": "for", "circle": "for", "cross": "against", "bar": "abstain"},
     {"circle": "for", "cross": "against"},
@@ -34,7 +35,12 @@ SELECTIONS = [("tick", "cross"), ("tick", "cross"), ("cross",), ("tick",), ("tic
 class OfficeForm(NamedTuple):
     form: Form  # with its blank
     paper: Paper
-    needs_blank: bool  # it has print in its cells, or too few reference marks
+    lettered: bool  # it has print in its cells
+
+    @property
+    def needs_blank(self) -> bool:
+        """True unless it can be read with no question about the form."""
+        return self.lettered or len(self.form.layout.pages[0].reference_marks) < ALL_FIDUCIALS
 
     @property
     def without_blank(self) -> Form:
@@ -43,21 +49,29 @@ class OfficeForm(NamedTuple):
 
 
 def office_form(
-    kind: Kind, seed: int, size: tuple[float, float] = A4, sides: tuple[float, float] | None = None
+    kind: Kind,
+    seed: int,
+    size: tuple[float, float] = A4,
+    sides: tuple[float, float] | None = None,
+    fiducials: int = ALL_FIDUCIALS,
 ) -> OfficeForm:
-    """A page full of contests. `sides` bounds the cells' shorter side in mm, in place of the kind's usual range."""
+    """A page full of contests, with at most so many `fiducials`.
+
+    `sides` bounds the cells' shorter side in mm, in place of the kind's usual range.
+    """
     rng = np.random.default_rng([seed, KINDS.index(kind)])
     page = _Page(kind, size, sides, rng)
     width, height = size
     corners = [Rect(x, y, 5, 5) for y in (6, height - 11) for x in (6, width - 11)]
     marks = [*corners, Rect(18, 6, 5, 5)] if rng.random() < 0.8 else corners[: one_of([0, 1, 3], rng)]
+    marks = marks[:fiducials]
     for mark in marks:
         page.canvas.fill(mark)
     contests = page.compose()
     paper = Paper(page.canvas.pixels(), PRINT_DPI)
     layout = Layout(id=f"{kind}-{seed}", pages=(Page(size, tuple(marks), "blank.png"),), contests=contests)
     blank = cv2.imencode(".png", paper.at(200).printed)[1].tobytes()
-    return OfficeForm(Form(layout, {1: blank}), paper, page.lettered or len(marks) <= len(corners))
+    return OfficeForm(Form(layout, {1: blank}), paper, page.lettered)
 
 
 Row = dict[str, Rect]
