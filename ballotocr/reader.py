@@ -9,14 +9,14 @@ from ballotocr.ink.page import InkReader, PageInk
 from ballotocr.ink.sheet import SheetInk
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Form
-from ballotocr.locate.picture import Picture
-from ballotocr.locate.refusals import RefusalError
-from ballotocr.locate.search import locate
-from ballotocr.locate.side import Location, Side
 from ballotocr.marks.model import Model
 from ballotocr.reading import Empty, Outcome, PageReading, SetAside
+from ballotocr.registration.picture import Picture
+from ballotocr.registration.refusals import RefusalError
+from ballotocr.registration.register import locate
+from ballotocr.registration.side import Location, Side
 
-BYTES_TOGETHER = 62_000_000  # that the sheets of one lot may hold: 16 grey A4 scans, or 3 in colour at 300 dpi
+BYTES_TOGETHER = 62_000_000  # that the sheets of one chunk may hold: 16 grey A4 scans, or 3 in colour at 300 dpi
 # Reading takes about this much, at the most, for each pixel of a page at the scale of its cells, or for each cell.
 BYTES_A_PIXEL, BYTES_A_CELL = 4, 100_000
 
@@ -32,16 +32,16 @@ class Reader:
         )
 
     def read(self, image: PageImage) -> Outcome:
-        return self._read_lot([image])[0]
+        return self._read_chunk([image])[0]
 
     def read_all(self, images: Iterable[PageImage]) -> Iterator[Outcome]:
         """Just what `read` gives for each, and sooner.
 
-        Each step is taken on a whole lot of sheets before the next. Its code then stays in the processor's cache, and
+        Each step is taken on a whole chunk of sheets before the next. Its code then stays in the processor's cache, and
         the steps on marks need only one call.
         """
         remaining = iter(images)
-        while outcomes := self._read_lot(self._next_lot(remaining)):
+        while outcomes := self._read_chunk(self._next_chunk(remaining)):
             yield from outcomes
 
     def locate(self, image: PageImage) -> Location | Empty | SetAside:
@@ -60,16 +60,16 @@ class Reader:
         location = self.locate(image)
         return self._ink.separate(location) if isinstance(location, Location) else None
 
-    def _next_lot(self, images: Iterator[PageImage]) -> list[PageImage]:
-        lot, size = [], 0.0
+    def _next_chunk(self, images: Iterator[PageImage]) -> list[PageImage]:
+        chunk, size = [], 0.0
         for image in images:
-            lot.append(image)
+            chunk.append(image)
             size += max(prod(image.size) * (3 if image.has_colour else 1), self._page_bytes)
             if size >= BYTES_TOGETHER:
                 break
-        return lot
+        return chunk
 
-    def _read_lot(self, images: Sequence[PageImage]) -> list[Outcome]:
+    def _read_chunk(self, images: Sequence[PageImage]) -> list[Outcome]:
         places = list(map(self._locate, [Picture(image, self._longest) for image in images]))
         readings = iter(self.read_at([place for place in places if isinstance(place, Location)]))
         return [next(readings) if isinstance(place, Location) else place for place in places]

@@ -25,14 +25,14 @@ class Handwriting(Struct, frozen=True, array_like=True):
 
 
 class CellReading(Struct, frozen=True, array_like=True):
-    chances: tuple[float, ...]  # one for each of READINGS, adding up to 1
+    probabilities: tuple[float, ...]  # one for each of READINGS, adding up to 1
     stage: Stage = "structure"
     handwriting: Handwriting | None = None  # None where the cell holds no ink
-    doubt: str = ""  # a key of DOUBTS: sends the cell to review whatever its chances
+    doubt: str = ""  # a key of DOUBTS: sends the cell to review whatever its probabilities
 
     @property
     def best_guess(self) -> str:
-        return READINGS[self.chances.index(max(self.chances))]
+        return READINGS[self.probabilities.index(max(self.probabilities))]
 
 
 DOUBTS = {
@@ -58,7 +58,7 @@ class PageReading(Struct, frozen=True, tag="read"):
     page: int  # from 1
     cells: tuple[CellReading, ...]  # in the order of Layout.cells(page)
     outside_ink: tuple[OutsideInk, ...]
-    threshold: float  # the model's least chance at which a meaning is counted without review
+    threshold: float  # the model's least probability at which a meaning is counted without review
     to_image: tuple[float, ...]  # 3x3 homography by rows, from page mm to fractions of the image's width and height
 
 

@@ -41,8 +41,8 @@ def peoples_marks(samples: list[Sample], part: Part, count: int, rng: np.random.
 
 def review(model: Model, marks: list[Drawn], count: int) -> Election:
     """A person decides the first `count` marks that the model doubts."""
-    chances = model.read([crop for crop, _, _ in marks])[0][:, : len(NAMES)]
-    asked = np.flatnonzero((chances @ IS_KIND).max(axis=1) < model.threshold)
+    probabilities = model.read([crop for crop, _, _ in marks])[0][:, : len(NAMES)]
+    asked = np.flatnonzero((probabilities @ IS_KIND).max(axis=1) < model.threshold)
     # Drawn corpora are a third doodles. An election's review has about as many doodles as real marks.
     odd = np.array([NAMES[marks[index][1]] == "other" for index in asked])
     asked = np.concatenate([asked[odd][: count // 2], asked[~odd][: count // 2]])

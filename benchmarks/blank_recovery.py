@@ -24,9 +24,9 @@ from ballotocr.layout.model import Contest, Form, Option, Rect
 from ballotocr.methods.deep_lrr import deep_lrr
 from ballotocr.methods.lrr import lrr, nonnegative_lrr
 from ballotocr.paper.detect.align import Print
-from ballotocr.paper.detect.ink import Ink
+from ballotocr.paper.detect.ink import PrintMasks
 from ballotocr.paper.detect.recover import common_print
-from ballotocr.paper.detect.sheet import Scan, Sheet
+from ballotocr.paper.detect.sheet import Scan, StraightPage
 from ballotocr.paper.detect.straighten import straighten
 from ballotocr.paper.detect.survey import survey
 from ballotocr.paper.simulate import PENS, PRESETS, Electorate, Paper, Voter, print_page, scan
@@ -74,7 +74,7 @@ def with_ovals(form: Form) -> Form:
     return Form(msgspec.structs.replace(form.layout, contests=(contest,)), {})
 
 
-def aligned_sheets(form: Form, blank: Paper, truth: Sheet, rng: np.random.Generator) -> np.ndarray:
+def aligned_sheets(form: Form, blank: Paper, truth: StraightPage, rng: np.random.Generator) -> np.ndarray:
     """Marked sheets, scanned and laid over the true blank so that results can be compared with it pixel by pixel."""
     cells = form.layout.cells(1)
     frame, copies = Print(truth), []
@@ -88,9 +88,9 @@ def aligned_sheets(form: Form, blank: Paper, truth: Sheet, rng: np.random.Genera
     return np.stack(copies)
 
 
-def judged(result: np.ndarray, truth: Sheet, cells: int) -> tuple[float, float, bool]:
+def judged(result: np.ndarray, truth: StraightPage, cells: int) -> tuple[float, float, bool]:
     """Square millimetres of marks left and of print lost, and whether the cells are then all found."""
-    found, true = Ink(result), Ink(truth.grey)
+    found, true = PrintMasks(result), PrintMasks(truth.grey)
     near = np.ones((5, 5))
     left = (found.faint > cv2.dilate(true.faint, near)).sum()
     lost = (true.distinct > cv2.dilate(found.faint, near)).sum()
@@ -109,7 +109,7 @@ def main(trials: int) -> None:
     for trial in range(trials):
         form = with_ovals(load_form(SAMPLE)) if trial % 2 else load_form(SAMPLE)
         blank = print_page(form)
-        truth = Sheet("blank", blank.printed, form.layout.pages[0].size)
+        truth = StraightPage("blank", blank.printed, form.layout.pages[0].size)
         copies = aligned_sheets(form, blank, truth, np.random.default_rng(trial))
         for count in SHEETS:
             for key, combine in CONTENDERS.items():

@@ -77,10 +77,10 @@ def unmixed(solver: Solver, depth: int, rgb: np.ndarray, grey: np.ndarray, pixel
 
 
 def fate(reading: CellReading, truth: str, threshold: float) -> str:
-    chances = [*(np.array(reading.chances[: len(IS_KIND)]) @ IS_KIND), reading.chances[-1]]
-    if reading.doubt or max(chances) < threshold:
+    probabilities = [*(np.array(reading.probabilities[: len(IS_KIND)]) @ IS_KIND), reading.probabilities[-1]]
+    if reading.doubt or max(probabilities) < threshold:
         return "reviewed"
-    return "right" if [*KINDS, "blank"][np.argmax(chances)] == truth else "wrong"
+    return "right" if [*KINDS, "blank"][np.argmax(probabilities)] == truth else "wrong"
 
 
 def compare(reader: Reader, sheets: list[Sheet], step: str, contenders: dict[str, Any]) -> None:

@@ -62,7 +62,7 @@ Costs = dict[str, tuple[Cost, str, Cost]]
 
 def fill(folder: Path, sheets: int, candidates: int, kilobytes: int) -> dict[str, float]:
     """Builds a count as scans would. Returns the milliseconds of CPU that storing and reviewing take."""
-    from ballotocr.count.twins import find_rescans
+    from ballotocr.count.rescans.finder import find_rescans
 
     for number in range(sheets):
         image = folder / f"images/box-{number // BATCH:03}/{number:06}.jpg"

@@ -43,7 +43,7 @@ def made_up_reading(rng: random.Random, candidates: int) -> PageReading:
     cells = []
     for index, mark in enumerate(marks):
         sure = 0.6 if index == doubtful else 1 - rng.random() / 100
-        chances = tuple(sure if other == mark else (1 - sure) / (len(READINGS) - 1) for other in READINGS)
+        probabilities = tuple(sure if other == mark else (1 - sure) / (len(READINGS) - 1) for other in READINGS)
         ink = rng.gauss(0, 2), rng.gauss(0, 0.7), rng.uniform(1, 3), rng.uniform(1, 2), rng.uniform(-0.8, 0.8)
-        cells.append(CellReading(chances, "structure", None if mark == "blank" else Handwriting(*ink)))
+        cells.append(CellReading(probabilities, "structure", None if mark == "blank" else Handwriting(*ink)))
     return PageReading("large", 1, tuple(cells), (), 0.9, (1, 0, 0, 0, 1, 0, 0, 0, 1))

@@ -14,13 +14,13 @@ import numpy as np
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
-from ballotocr.locate.side import Side
 from ballotocr.marks.model import load_model
 from ballotocr.marks.pen import one_of
 from ballotocr.paper.simulate import PENS, PRESETS, Paper, encode, office_form, scan
 from ballotocr.paper.simulate.office import KINDS
 from ballotocr.reader import Reader
 from ballotocr.reading import PageReading
+from ballotocr.registration.side import Side
 from benchmarks.decks import print_table
 
 FIRST_SEED = 600_000
@@ -38,7 +38,7 @@ def on_a_name(paper: Paper, side: Side, rng: np.random.Generator) -> Iterator[tu
     density = cv2.blur(cv2.morphologyEx(~paper.printed, cv2.MORPH_OPEN, np.ones((2, 2))), (31, 21))
     for cell in side.cells:
         density[pixels(grown(cell.rect, 5))] = 0
-    rows, columns = row = pixels(grown(one_of(side.survey.rows, rng), -1.5))
+    rows, columns = row = pixels(grown(one_of(side.survey.whole_rows, rng), -1.5))
     if density[row].max(initial=0) < LEAST_DENSITY:
         return
     x, y = np.add(cv2.minMaxLoc(density[row])[3], (columns.start, rows.start)) / paper.per_mm

@@ -24,10 +24,10 @@ import numpy as np
 from PIL import Image
 
 from ballotocr.count.binding import start
+from ballotocr.count.rescans.finder import find_rescans
+from ballotocr.count.rescans.marks import marks_of
 from ballotocr.count.scans import NewSheet
 from ballotocr.count.store import Count
-from ballotocr.count.twins import find_rescans
-from ballotocr.count.twins_marks import marks_of
 from ballotocr.intake.decode import open_document, open_image
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.load import load_form, parse_layout
@@ -103,7 +103,7 @@ def look_alikes(readings: Sequence[PageReading], seed: int) -> Iterator[PageRead
         drawn[:, :2] = aims[voter] + rng.normal(0, misses, (MARKS, 2))
         drawn[:, 2:] *= rng.normal(1, 0.04, drawn[:, 2:].shape)
         cells = zip(whole[voter].cells, drawn.tolist(), strict=True)
-        marked = tuple(CellReading(cell.chances, handwriting=Handwriting(*hand)) for cell, hand in cells)
+        marked = tuple(CellReading(cell.probabilities, handwriting=Handwriting(*hand)) for cell, hand in cells)
         yield msgspec.structs.replace(whole[voter], cells=marked)
 
 

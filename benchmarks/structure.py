@@ -68,7 +68,7 @@ def report(name: str, scores: Scores, corpora: Corpora) -> None:
         Trial(corpus.shapes, stage.calibrated(scores(corpus.measures)), np.ones(len(corpus), bool))
         for corpus in (calibration, test)
     )
-    # No least threshold: a contender is judged by the order in which it trusts marks, not by the size of its chances.
+    # No least threshold: a contender is judged by the order in which it trusts marks, not by how sure it is.
     rates = trial.at(threshold_of(held_out, held_out.settled, STRUCTURE_BUDGET._replace(least_threshold=0)))
     start = time.process_time()
     for first in range(0, 2000, 20):

@@ -10,10 +10,10 @@ from PIL import Image
 from ballotocr.check.findings import examine
 from ballotocr.check.pictures import ASKED, COUNTED, OUTSIDE, layout_picture
 from ballotocr.check.steps import MARK_COLOURS
+from ballotocr.imaging.geometry import project
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form
-from ballotocr.locate.placement import project
 from ballotocr.marks.model import load_model
 from ballotocr.paper.simulate import Damage, encode, print_page, save, scan
 from ballotocr.reader import Reader

@@ -64,7 +64,7 @@ def test_the_reader_knows_nothing_of(part):
 def test_the_blank_check_shares_no_code_with_the_separation_of_ink():
     reached = reached_from("ballotocr.ink.blank_check")
     assert reached & within("ballotocr.ink") == {"ballotocr.ink.blank_check"}
-    assert "ballotocr.locate.shade" not in reached
+    assert "ballotocr.imaging.shade" not in reached
 
 
 def test_only_training_needs_pytorch():

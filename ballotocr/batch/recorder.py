@@ -13,10 +13,10 @@ from ballotocr.batch.unfinished import UnfinishedFiles
 from ballotocr.count.durable import sync_files
 from ballotocr.count.events import ModelUsed
 from ballotocr.count.rereading import record_rereading
+from ballotocr.count.rescans.finder import find_rescans
 from ballotocr.count.scans import Added, ScannedFile, ScannedImage, record_scan
 from ballotocr.count.settle import decode_outcome
 from ballotocr.count.store import Count, digest_of
-from ballotocr.count.twins import find_rescans
 from ballotocr.export.files import write_files
 from ballotocr.reading import SetAside
 

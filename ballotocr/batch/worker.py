@@ -26,7 +26,7 @@ ENVIRONMENT = {
     # glibc would hand each page's arrays back to the kernel, and fault them in again for the next page.
     "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(48 << 20),
-    # It also faults in a lot's memory sooner when the heap grows in large steps, on large pages.
+    # It also faults in a chunk's memory sooner when the heap grows in large steps, on large pages.
     "MALLOC_TOP_PAD_": str(8 << 20),
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }

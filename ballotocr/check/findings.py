@@ -8,12 +8,12 @@ import numpy as np
 from ballotocr.count.counting import Vote, votes_on
 from ballotocr.count.interpret import STAGES, Interpreter, Question
 from ballotocr.count.side import MARKS, Side
+from ballotocr.imaging.geometry import project
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Cell, Layout
-from ballotocr.locate.placement import project
-from ballotocr.locate.side import Location
 from ballotocr.reader import Reader
 from ballotocr.reading import Empty, PageReading, SetAside
+from ballotocr.registration.side import Location
 
 
 class CellFinding(NamedTuple):
@@ -59,7 +59,7 @@ def examine(reader: Reader, image: PageImage) -> Findings | Empty | SetAside:
             index + 1,
             cell,
             MARKS[meaning.marks[index]],
-            meaning.chances[index],
+            meaning.probabilities[index],
             STAGES[meaning.stages[index]],
             meaning.review[index] == "y",
             *_outline(location, index),

@@ -8,11 +8,11 @@ from PIL import Image
 
 from ballotocr.check.drawing import Note, with_notes
 from ballotocr.check.pictures import CONTESTS
+from ballotocr.imaging.zones import Zone
 from ballotocr.ink.blank_check import EVEN_ODDS, Evidence
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.sheet import SheetInk
 from ballotocr.layout.rects import bounds
-from ballotocr.locate.zones import Zone
 
 OFF_THE_ZONES = 215  # grey level
 GREY_AT_EVEN_ODDS = 128  # of an excess that leaves a cell as likely marked as blank
@@ -26,7 +26,7 @@ def _excess(ink: ZoneInk, evidence: Evidence) -> np.ndarray:
 
 
 def _separated(ink: ZoneInk, _: Evidence) -> np.ndarray:
-    picture, found, marks = np.full((*ink.grey.shape, 3), 255, np.uint8), ink.ownership.blots, ink.cells.blots
+    picture, found, marks = np.full((*ink.grey.shape, 3), 255, np.uint8), ink.ownership.components, ink.cells.components
     picture[found.ys, found.xs] = NO_CELL_COLOUR
     picture[marks.ys, marks.xs] = MARK_COLOURS.take(marks.labels, axis=0, mode="wrap")
     return picture

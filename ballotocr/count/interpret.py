@@ -53,18 +53,18 @@ class Verdict(Struct, array_like=True, gc=False):
 
 
 def weigh(block: Block, cell: CellReading) -> tuple[str, float]:
-    """The likeliest shape of the likeliest meaning, and that meaning's chance."""
-    chances = cell.chances
-    if chances[-1] > 0.5:
-        return BLANK, chances[-1]
+    """The likeliest shape of the likeliest meaning, and that meaning's probability."""
+    probabilities = cell.probabilities
+    if probabilities[-1] > 0.5:
+        return BLANK, probabilities[-1]
     most, likeliest = -1.0, block.alike[0]
     for group in block.alike:
-        chance = fsum(group.pick(chances))
-        if chance > most:
-            most, likeliest = chance, group
-            if chance > 0.5:
+        probability = fsum(group.pick(probabilities))
+        if probability > most:
+            most, likeliest = probability, group
+            if probability > 0.5:
                 break
-    shares = likeliest.pick(chances)
+    shares = likeliest.pick(probabilities)
     return likeliest.letters[shares.index(max(shares))], most
 
 
@@ -76,7 +76,7 @@ class Interpreter:
         size = len(side.cells)
         self.marks = [BLANK] * size
         self.stages = ["p"] * size
-        self.chances = [1.0] * size
+        self.probabilities = [1.0] * size
         self.review = ["n"] * size
         self.names: dict[int, str] = {}
         self.voided: list[str] = []
@@ -88,7 +88,7 @@ class Interpreter:
             self.hold(slice(0, size))
 
     def verdict(self) -> Verdict:
-        confidence = tuple([round(chance * CERTAIN) for chance in self.chances])
+        confidence = tuple([round(probability * CERTAIN) for probability in self.probabilities])
         letters = "".join(self.marks), "".join(self.stages), "".join(self.review)
         return Verdict(self.side.layout.id, self.side.page, *letters, confidence, self.names, tuple(self.voided))
 
@@ -114,13 +114,13 @@ class Interpreter:
         doubts = {}
         for index in range(block.span.start, block.span.stop):
             cell = reading.cells[index]
-            letter, chance = weigh(block, cell)
-            self.marks[index], self.chances[index], self.stages[index] = letter, chance, cell.stage[0]
+            letter, probability = weigh(block, cell)
+            self.marks[index], self.probabilities[index], self.stages[index] = letter, probability, cell.stage[0]
             if cell.doubt:
                 doubts[index] = cell.doubt
             elif letter not in block.countable:
                 doubts[index] = "unknown" if MARKS[letter] == "other" else "unlisted"
-            elif chance < reading.threshold:
+            elif probability < reading.threshold:
                 doubts[index] = "unsure"
         return doubts
 
@@ -129,7 +129,7 @@ class Interpreter:
             if (subject := f"mark:{index}") in self.answers:
                 doubts[index] = "disputed"
                 if isinstance(answer := self.answers[subject], Mark):
-                    self.marks[index], self.chances[index], self.stages[index] = LETTERS[answer.mark], 1.0, "p"
+                    self.marks[index], self.probabilities[index], self.stages[index] = LETTERS[answer.mark], 1.0, "p"
                     del doubts[index]
 
     def _compare_shapes(self, block: Block, doubts: dict[int, str]) -> None:
@@ -180,7 +180,7 @@ class Interpreter:
 
     def _ask(self, kind: Kind, reason: str, cell: int, subject: str = "") -> None:
         contest, option, _, _ = self.side.cells[cell]
-        guess = (MARKS[self.marks[cell]], self.chances[cell]) if kind == "mark" else ("", 0.0)
+        guess = (MARKS[self.marks[cell]], self.probabilities[cell]) if kind == "mark" else ("", 0.0)
         subject = subject or f"mark:{cell}"
         self.questions.append(Question(self.sheet, subject, kind, reason, contest.id, option.name, cell, *guess))
         self.review[cell] = "y"

@@ -18,12 +18,12 @@ from ballotocr.count.log import record
 from ballotocr.count.names import Spellings
 from ballotocr.count.reconcile import loose_name
 from ballotocr.count.replica import Replica
+from ballotocr.count.rescans.finder import find_rescans
 from ballotocr.count.results import Result, result_of
 from ballotocr.count.scans import hold_rescans, later_first, search_rescans
 from ballotocr.count.settle import answers_on, decode_answer, decode_outcome
 from ballotocr.count.sheets import reading_of, standing_of, untried
 from ballotocr.count.store import Count, digest_of
-from ballotocr.count.twins import find_rescans
 from ballotocr.errors import LayoutError, UsageError
 from ballotocr.layout.model import Form
 from ballotocr.reading import Outcome, PageReading

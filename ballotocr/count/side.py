@@ -33,7 +33,7 @@ class Alike(NamedTuple):
     """Readings that mean the same in a contest."""
 
     letters: str
-    pick: Callable[[tuple[float, ...]], tuple[float, ...]]  # their chances, from those of all READINGS
+    pick: Callable[[tuple[float, ...]], tuple[float, ...]]  # their probabilities, from those of all READINGS
 
     @classmethod
     def of(cls, indices: list[int]) -> Self:

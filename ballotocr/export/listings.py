@@ -19,7 +19,7 @@ def marks(count: Count) -> Iterator[str]:
         place: [fields(cell.contest.id, cell.option.name, cell.column) for cell in side.cells]
         for place, side in count.sides.items()
     }
-    chances = [f"{step / STEPS:.4f}" for step in range(STEPS + 1)]
+    figures = [f"{step / STEPS:.4f}" for step in range(STEPS + 1)]
     step, answers = CERTAIN // STEPS, {"y": "yes", "n": "no"}
     for image in images(count):
         if image.status == "read" and (verdict := image.standing.verdict):
@@ -27,7 +27,7 @@ def marks(count: Count) -> Iterator[str]:
             columns = verdict.marks, verdict.confidence, verdict.stages, verdict.review
             yield "".join(
                 [
-                    f"{start},{name},{MARKS[mark]},{chances[sure // step]},{STAGES[stage]},{answers[review]},{end}\r\n"
+                    f"{start},{name},{MARKS[mark]},{figures[sure // step]},{STAGES[stage]},{answers[review]},{end}\r\n"
                     for name, mark, sure, stage, review in zip(
                         names[verdict.layout, verdict.page], *columns, strict=True
                     )

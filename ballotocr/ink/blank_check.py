@@ -11,9 +11,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
-from ballotocr.locate.zones import Zone
 
 STEP = 2  # pixels of a zone to one of the check's
 PATCH = (3, 3)  # pixels of the check: a few times a pen's width

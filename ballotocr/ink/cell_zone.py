@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ballotocr.imaging.geometry import mesh
+from ballotocr.imaging.zones import Zone
 from ballotocr.ink.rules import Rules
 from ballotocr.ink.separate import BRIDGE_MM
 from ballotocr.ink.straight import Gates
 from ballotocr.layout.model import Cell, Contest, Rect
-from ballotocr.locate.edges import Edges
-from ballotocr.locate.placement import mesh
-from ballotocr.locate.zones import Zone
+from ballotocr.registration.edges import Edges
 from ballotocr.shapes import READINGS
 
 SMALL_MM = 5.6  # people draw over a smaller cell, rather than in it

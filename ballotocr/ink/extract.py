@@ -6,7 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.ink.blots import Blots
+from ballotocr.imaging.components import Components
+from ballotocr.imaging.pixels import lengthwise
+from ballotocr.imaging.shade import Shade, shade_of
 from ballotocr.ink.cell_zone import CellZone, Outlines
 from ballotocr.ink.gather import CellInk, gather
 from ballotocr.ink.ownership import Ownership, ownerships_of
@@ -15,8 +17,6 @@ from ballotocr.ink.stencil import Stencil
 from ballotocr.ink.streak_shade import darkness_of
 from ballotocr.ink.streaked import may_hold_streaks
 from ballotocr.ink.streaks import StreakFinder
-from ballotocr.locate.pixels import lengthwise
-from ballotocr.locate.shade import Shade, shade_of
 
 WIDENINGS = (0, 2, 4)  # pixels added to the rules' measured width, until jagged or double ones fit
 
@@ -58,8 +58,8 @@ def cut_out(stencil: Stencil, finder: StreakFinder, rule_width: float) -> Cutout
 def extract(cutouts: Sequence[Cutout]) -> list[ZoneInk]:
     on_rules = [cutout.outlines.rules.ink(cutout.shade) for cutout in cutouts]
     prints = list(map(_printed, cutouts))
-    blots = list(map(_blots, cutouts, prints, on_rules))
-    ownerships = ownerships_of(blots, [cutout.stencil.zone for cutout in cutouts])
+    components = list(map(_components, cutouts, prints, on_rules))
+    ownerships = ownerships_of(components, [cutout.stencil.zone for cutout in cutouts])
     streaks = list(map(_streaks, cutouts, ownerships))
     return list(map(_zone_ink, cutouts, prints, on_rules, ownerships, streaks))
 
@@ -72,15 +72,17 @@ def _printed(cutout: Cutout) -> np.ndarray:
     return printed if stencil.printed is None else cv2.max(printed, stencil.printed)
 
 
-def _blots(cutout: Cutout, printed: np.ndarray, on_rules: Pixels) -> Blots:
+def _components(cutout: Cutout, printed: np.ndarray, on_rules: Pixels) -> Components:
     stencil = cutout.stencil
-    return Blots.of(lift(cutout.shade, printed, stencil.zone, stencil.bridges or cutout.outlines.bridges, on_rules))
+    return Components.of(
+        lift(cutout.shade, printed, stencil.zone, stencil.bridges or cutout.outlines.bridges, on_rules)
+    )
 
 
 def _streaks(cutout: Cutout, ownership: Ownership) -> np.ndarray | None:
     """Their darkness, if there are any."""
     zone, dark = ownership.zone, cutout.shade.dark
-    streaks = cutout.finder.among(ownership.blots, may_hold_streaks(ownership, cutout.shade), zone, dark)
+    streaks = cutout.finder.among(ownership.components, may_hold_streaks(ownership, cutout.shade), zone, dark)
     return darkness_of(streaks, zone, dark) if streaks else None
 
 
@@ -92,6 +94,6 @@ def _zone_ink(
         places, values = on_rules
         clear = values > streaks.take(places) + np.int16(shade.floor)
         printed = cv2.max(printed, streaks)
-        (ownership,) = ownerships_of([_blots(cutout, printed, (places[clear], values[clear]))], [stencil.zone])
+        (ownership,) = ownerships_of([_components(cutout, printed, (places[clear], values[clear]))], [stencil.zone])
     cells = gather(ownership, printed, shade.floor)
     return ZoneInk(stencil, grey, shade, ownership, cells, streaks)

@@ -1,15 +1,15 @@
-"""Putting each cell's blots together as its mark, and telling which marks stand clear of print and other ink."""
+"""Putting each cell's components together as its mark, and telling which marks stand clear of print and other ink."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ballotocr.ink.blots import Blots
+from ballotocr.imaging.components import Components
+from ballotocr.imaging.pixels import dilated
 from ballotocr.ink.ownership import Ownership
-from ballotocr.locate.pixels import dilated
 
 SPECK_MM = 1.3  # dust, blur included
-HALO_SHARE = 0.17  # of a blot's darkest pixel: anything fainter is blur and JPEG ringing
+HALO_SHARE = 0.17  # of a component's darkest pixel: anything fainter is blur and JPEG ringing
 CORE_SHARE, HALO_PIXELS = 0.5, 3  # the strokes without their blur, and how much smaller that makes a mark's box
 WHOLE_SHARE, OWN_SHARE = 0.7, 0.8  # of a mark's pixels, in its cell
 GRAZING_SHARE, GRAZING_DEPTH = 0.97, 0.3  # of a mark's pixels, in its cell; and of the way in, where it meets print
@@ -19,30 +19,30 @@ OWN_DEPTH = 0.5  # of the way to a cell's middle: what comes over a rule and get
 class CellInk(NamedTuple):
     """Each is by cell."""
 
-    blots: Blots
+    components: Components
     whole: np.ndarray  # true where its mark is mostly in it and larger than its outline hides
     own: np.ndarray  # true where its mark cannot be the end of a neighbour's
-    clear: np.ndarray  # true for one blot, evenly dark, that is alone in the cell and touches no print
+    clear: np.ndarray  # true for one component, evenly dark, that is alone in the cell and touches no print
     grazing: np.ndarray  # the same, but it may touch the cell's outline
 
 
 def gather(ownership: Ownership, printed: np.ndarray, floor: int) -> CellInk:
     """`printed` is the darkness that was put down to print and streaks, and `floor` that of the paper's grain."""
-    blots, zone, owners = ownership.blots, ownership.zone, ownership.owners
+    components, zone, owners = ownership.components, ownership.zone, ownership.owners
     count = len(zone.cells)
     owned = np.flatnonzero(owners >= 0)
-    owned = owned[blots.masses[owned].argsort(kind="stable")]
-    main = np.zeros(count + 1, np.intp)  # blot 0 is empty, and the last place is for no cell
+    owned = owned[components.masses[owned].argsort(kind="stable")]
+    main = np.zeros(count + 1, np.intp)  # component 0 is empty, and the last place is for no cell
     main[owners[owned]] = owned
-    kept = (blots.extents > SPECK_MM * zone.scale) | (main[owners] == np.arange(blots.count))
-    peaks = blots.peaks.take(main)
-    cells = np.where(kept, owners, -1).take(blots.labels)
-    cells[blots.values <= HALO_SHARE * peaks.take(cells)] = -1
-    marks = blots.regrouped(cells, count)
+    kept = (components.extents > SPECK_MM * zone.scale) | (main[owners] == np.arange(components.count))
+    peaks = components.peaks.take(main)
+    cells = np.where(kept, owners, -1).take(components.labels)
+    cells[components.values <= HALO_SHARE * peaks.take(cells)] = -1
+    marks = components.regrouped(cells, count)
 
-    places = blots.ys * zone.shape[1] + blots.xs
+    places = components.ys * zone.shape[1] + components.xs
     under = zone.cell_at.take(places)
-    foreign = (blots.labels != main.take(under)) & (blots.values > HALO_SHARE * peaks.take(under))
+    foreign = (components.labels != main.take(under)) & (components.values > HALO_SHARE * peaks.take(under))
     touching = (under != cells) | (dilated(printed, 3).take(places) > floor)
 
     def pixels_of(owners: np.ndarray) -> np.ndarray:

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ballotocr.locate.lanes import BESIDE_MM, Lane
-from ballotocr.locate.pixels import box, scaled
-from ballotocr.locate.placement import Placement, mesh, sample
+from ballotocr.imaging.geometry import Placement, mesh, sample
+from ballotocr.imaging.pixels import box, scaled
+from ballotocr.template.option_rows import BESIDE_MM, OptionRow
 
 ALONG, ACROSS = 24, 10  # samples of each strip: close enough along it that a slanting stroke shows in most rows
 ROWS_AT_ONCE = 10  # OpenCV is quick on long rows, up to a limit on their length
-INSET_MM = 1.0  # from the lane's own rules
+INSET_MM = 1.0  # from the row's own rules
 INK_SHARE = 0.1  # of the paper's light
-LEAST_MM = 2.0  # across a lane: less than the smallest mark that would be reported
+LEAST_MM = 2.0  # across a row: less than the smallest mark that would be reported
 
 
 class Glance:
-    def __init__(self, lanes: Sequence[Lane]) -> None:
+    def __init__(self, rows: Sequence[OptionRow]) -> None:
         strips, steps = [], []
-        for _, _, cells, axis, beside in lanes:
+        for _, _, cells, axis, beside in rows:
             start, width = beside[1 - axis], beside[3 - axis]
             across = np.linspace(start + INSET_MM, start + width - INSET_MM, ACROSS)
             along = np.linspace(INSET_MM, BESIDE_MM, ALONG)

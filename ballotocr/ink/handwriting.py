@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
+from ballotocr.imaging.pixels import above, box, only_above
+from ballotocr.imaging.zones import Zone
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.ink.gather import HALO_SHARE, SPECK_MM
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
-from ballotocr.locate.pixels import above, box, only_above
-from ballotocr.locate.zones import Zone
 from ballotocr.reading import Handwriting
 
 OVERFLOW_MM = 1.9  # beyond a target, as far as a fill's ragged edge is followed
@@ -19,10 +19,10 @@ PIXEL_VARIANCE = 1 / 12  # of a point spread evenly over one pixel; keeps a leve
 
 def handwritings(ink: ZoneInk, cells: dict[int, bool], pen: float) -> dict[int, Handwriting | None]:
     """For these marked cells of a zone, each with whether it is filled."""
-    zone, blots = ink.zone, ink.ownership.blots
+    zone, components = ink.zone, ink.ownership.components
     strokes = np.zeros(zone.shape, np.uint8)
-    kept = (blots.extents > SPECK_MM * zone.scale).take(blots.labels)
-    strokes.put(blots.ys * zone.shape[1] + blots.xs, blots.values * kept)
+    kept = (components.extents > SPECK_MM * zone.scale).take(components.labels)
+    strokes.put(components.ys * zone.shape[1] + components.xs, components.values * kept)
     found = {}
     for cell, filled in cells.items():
         rect = zone.cells[cell].rect

@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from ballotocr.ink.blots import Blots
+from ballotocr.imaging.components import Components
+from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
-from ballotocr.locate.zones import Zone
 from ballotocr.marks.model import Model
 
 DOT_MM, DOT_SHARE = 1.9, 0.45  # a pen that rested on the paper, blur included, is shorter than both; of a cell
@@ -21,7 +21,7 @@ class Mark:
     corner: tuple[int, int]  # the crop's, on its zone
     zone: Zone
     peak: int  # its darkest pixel
-    chances: np.ndarray = field(init=False)
+    probabilities: np.ndarray = field(init=False)
     by_structure: bool = field(init=False)
 
     @property
@@ -34,29 +34,29 @@ class Mark:
         return self.zone.rect(*self.corner, *self.crop.shape[::-1])
 
 
-def marks_of(parts: Sequence[tuple[Blots, Zone]]) -> list[dict[int, Mark]]:
+def marks_of(parts: Sequence[tuple[Components, Zone]]) -> list[dict[int, Mark]]:
     """Of each part, the groups that are more than a dot."""
     if not parts:
         return []
-    joined = Blots.joined([blots for blots, _ in parts])
+    joined = Components.joined([components for components, _ in parts])
     groups = zip(joined.crops(), *joined.boxes[:2].tolist(), joined.peaks.tolist(), strict=True)
     return [
         {
             group: Mark(crop, (left, top), zone, peak)
-            for group, (crop, left, top, peak) in enumerate(islice(groups, blots.count))
+            for group, (crop, left, top, peak) in enumerate(islice(groups, components.count))
             if max(crop.shape) > min(DOT_MM, DOT_SHARE * (zone.narrowest_row or np.inf)) * zone.scale
         }
-        for blots, zone in parts
+        for components, zone in parts
     ]
 
 
-def chosen_marks(blots: Blots, labels: np.ndarray, zone: Zone) -> dict[int, Mark]:
+def chosen_marks(components: Components, labels: np.ndarray, zone: Zone) -> dict[int, Mark]:
     """The same for only these groups."""
     if not len(labels):
         return {}
-    numbers = np.full(blots.count, -1)
+    numbers = np.full(components.count, -1)
     numbers[labels] = np.arange(len(labels))
-    (marks,) = marks_of([(blots.regrouped(numbers.take(blots.labels), len(labels)), zone)])
+    (marks,) = marks_of([(components.regrouped(numbers.take(components.labels), len(labels)), zone)])
     return {int(labels[number]): mark for number, mark in marks.items()}
 
 
@@ -65,6 +65,6 @@ def name_shapes(sheets: Sequence[Sequence[Mark]], model: Model) -> None:
     if not (marks := [mark for marks in sheets for mark in marks]):
         return
     numbers = np.arange(len(sheets)).repeat([len(marks) for marks in sheets])
-    chances, settled = model.read([mark.crop for mark in marks], numbers)
-    for mark, own, by_structure in zip(marks, chances, settled.tolist(), strict=True):
-        mark.chances, mark.by_structure = own, by_structure
+    probabilities, settled = model.read([mark.crop for mark in marks], numbers)
+    for mark, own, by_structure in zip(marks, probabilities, settled.tolist(), strict=True):
+        mark.probabilities, mark.by_structure = own, by_structure

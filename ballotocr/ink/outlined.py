@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ballotocr.imaging.shade import Shade
+from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Cell
-from ballotocr.locate.shade import Shade
-from ballotocr.locate.zones import Zone
 
 ALONG = np.linspace(-0.4, 0.4, 7)  # shares of a side, from its middle
 ACROSS_MM = (-0.4, 0.0, 0.4)  # a rule this near to its place is in it

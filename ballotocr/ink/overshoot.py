@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ballotocr.imaging.zones import counts_within
 from ballotocr.ink.cell_zone import SMALL_MM
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import contains, grown
-from ballotocr.locate.zones import counts_within
 
 OVERSHOOT_MM, OVERSHOOT_BOXES = 4.0, 3.0  # how far a mark runs out of a cell; and out of a small one, in its sides
 CUT_OFF_MM = 1.2  # from a rule, nothing is seen

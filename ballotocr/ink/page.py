@@ -17,10 +17,10 @@ from ballotocr.ink.sheet import SheetInk, sheet_inks
 from ballotocr.ink.stencil import stencils_of
 from ballotocr.ink.streaks import StreakFinder
 from ballotocr.ink.verdicts import read_cells
-from ballotocr.locate.side import Location
 from ballotocr.marks.context import ContextNetwork
 from ballotocr.marks.model import Model
 from ballotocr.reading import CellReading, OutsideInk
+from ballotocr.registration.side import Location
 
 
 class Strays(Protocol):
@@ -38,7 +38,7 @@ class PageInk(NamedTuple):
     outside: list[OutsideInk]
 
 
-class Sheet(NamedTuple):
+class CutPage(NamedTuple):
     """A located page, with its zones cut out."""
 
     location: Location
@@ -53,7 +53,7 @@ class InkReader:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._stencils, self._against_blank = cache(stencils_of), cache(AgainstBlank)
-        self._glance = cache(lambda side: Glance(side.lanes))
+        self._glance = cache(lambda side: Glance(side.rows))
 
     def read(self, locations: Sequence[Location]) -> list[PageInk]:
         sheets = list(map(self._cut_up, locations))
@@ -71,15 +71,15 @@ class InkReader:
     def _network(self) -> ContextNetwork:
         return ContextNetwork()
 
-    def _cut_up(self, location: Location) -> Sheet:
+    def _cut_up(self, location: Location) -> CutPage:
         side, (grey, rgb, placement), fit = location.side, location.view, location.fit
         seals = find_seals(rgb, grey, placement.pixels_per_mm) if rgb is not None else None
         finder = StreakFinder(seals.washed if seals else grey, placement, fit.offsets, side.page.size)
         wide = not side.blank and self._glance(side).sees_ink(finder.grey, placement)
         cutouts = [cut_out(stencil, finder, fit.rule_width) for stencil in self._stencils(side, wide)]
-        return Sheet(location, seals, finder, cutouts)
+        return CutPage(location, seals, finder, cutouts)
 
-    def _strays(self, sheet: Sheet, inks: Sequence[ZoneInk]) -> Strays:
+    def _strays(self, sheet: CutPage, inks: Sequence[ZoneInk]) -> Strays:
         location, seals, finder, _ = sheet
         side = location.side
         if not (side.survey and location.comparison):
@@ -87,7 +87,7 @@ class InkReader:
         washed = side.survey.compare(seals.washed, finder.placement) if seals else location.comparison
         return self._against_blank(side, side.survey).find(washed, finder)
 
-    def _judged(self, sheet: Sheet, ink: SheetInk, strays: Strays) -> PageInk:
+    def _judged(self, sheet: CutPage, ink: SheetInk, strays: Strays) -> PageInk:
         cells = read_cells(ink, self._network, self._model.threshold)
         marked = {index for index, cell in enumerate(cells) if cell.best_guess != "blank"}
         side, _, _, fit, _ = location = sheet.location
@@ -100,6 +100,6 @@ class InkReader:
         return PageInk(tuple(cells), strays.findings(marked))
 
 
-def _inks(sheets: Sequence[Sheet]) -> list[SheetInk]:
+def _inks(sheets: Sequence[CutPage]) -> list[SheetInk]:
     zones = iter(extract([cutout for sheet in sheets for cutout in sheet.cutouts]))
     return sheet_inks([list(islice(zones, len(sheet.cutouts))) for sheet in sheets])

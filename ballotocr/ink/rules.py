@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ballotocr.imaging.shade import Shade
+from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
-from ballotocr.locate.shade import Shade
-from ballotocr.locate.zones import Zone
 
 SAMPLES = 9  # along each side, to learn its usual profile
 USUAL = 3  # the sample of that rank by darkness stands for the bare rule: the pen may cover over half of a side

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ballotocr.imaging.geometry import project, resizing, sample
+from ballotocr.imaging.overview import SMALL_SIDE
+from ballotocr.imaging.pixels import above, box, closed, darkness, shrink
 from ballotocr.ink.cell_zone import INNER_STEP, CellZone
-from ballotocr.locate.overview import SMALL_SIDE
-from ballotocr.locate.pixels import above, box, closed, darkness, shrink
-from ballotocr.locate.placement import project, resizing, sample
-from ballotocr.locate.side import Location
 from ballotocr.methods.arrays import unit_columns
 from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
+from ballotocr.registration.side import Location
 
 RED, GREEN, BLUE = range(3)
 HUES = ((RED, GREEN), (BLUE, RED))  # the channel that a red or a blue ink lets through, and one that it stops

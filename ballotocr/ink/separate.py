@@ -5,9 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from ballotocr.locate.pixels import box, dilated, only_above, scaled
-from ballotocr.locate.shade import Shade
-from ballotocr.locate.zones import Zone
+from ballotocr.imaging.pixels import box, dilated, only_above, scaled
+from ballotocr.imaging.shade import Shade
+from ballotocr.imaging.zones import Zone
 
 # Outside the cells, a level or upright stretch is print if it is longer than the flat of a ring drawn around one.
 RULE_SHARE, RULE_MM = 0.75, (5.0, 10.0)  # of the narrowest cell, and the least and most that this comes to

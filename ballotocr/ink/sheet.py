@@ -55,5 +55,5 @@ class SheetInk:
 
 
 def sheet_inks(pages: Sequence[Sequence[ZoneInk]]) -> list[SheetInk]:
-    marks = iter(marks_of([(ink.cells.blots, ink.zone) for zones in pages for ink in zones]))
+    marks = iter(marks_of([(ink.cells.components, ink.zone) for zones in pages for ink in zones]))
     return [SheetInk(zones, list(islice(marks, len(zones)))) for zones in pages]

@@ -2,36 +2,36 @@
 
 import numpy as np
 
-from ballotocr.ink.blots import Blots
+from ballotocr.imaging.components import Components
+from ballotocr.imaging.zones import Zone
 from ballotocr.ink.seals import SIZES_MM
-from ballotocr.locate.zones import Zone
 
 RIM_MM = 0.6  # from the circle; no hand draws a circle this true
 RIM_SECTORS, LEAST_RIM = 48, 0.7  # print and the page's edge hide some
 LEAST_ARC_MM = 12.0
-OUTSIDE_SHARE = 0.1  # of a blot's pixels may lie beyond the rim
+OUTSIDE_SHARE = 0.1  # of a component's pixels may lie beyond the rim
 DIGIT_MM = (1.5, 7.0)  # tall
 ALIGNED_MM = 0.5  # between the tops, and between the feet, of a number's digits
 LEAST_DIGITS, NUMBER_HEIGHTS = 4, 5.0  # so many digits, within so many times their height
 
 
-def stamped(blots: Blots, zone: Zone, cut: np.ndarray) -> np.ndarray:
-    """Which blots are part of either. Those `cut` by a rule have not their own height."""
-    boxes = blots.boxes / zone.scale
-    return _in_round_seals(blots, zone) | _in_numbers(boxes, cut) | _in_numbers(boxes[[1, 0, 3, 2]], cut)
+def stamped(components: Components, zone: Zone, cut: np.ndarray) -> np.ndarray:
+    """Which components are part of either. Those `cut` by a rule have not their own height."""
+    boxes = components.boxes / zone.scale
+    return _in_round_seals(components, zone) | _in_numbers(boxes, cut) | _in_numbers(boxes[[1, 0, 3, 2]], cut)
 
 
-def _in_round_seals(blots: Blots, zone: Zone) -> np.ndarray:
-    """Rules cut the rim into arcs, so each long blot proposes a circle, which all the ink must then bear out."""
-    places, inside = (blots.xs + 1j * blots.ys) / zone.scale, np.zeros(blots.count, bool)
-    for label in np.flatnonzero(blots.extents > LEAST_ARC_MM * zone.scale):
-        rim = blots.labels == label
+def _in_round_seals(components: Components, zone: Zone) -> np.ndarray:
+    """Rules cut the rim into arcs, so each long component proposes a circle, which all the ink must then bear out."""
+    places, inside = (components.xs + 1j * components.ys) / zone.scale, np.zeros(components.count, bool)
+    for label in np.flatnonzero(components.extents > LEAST_ARC_MM * zone.scale):
+        rim = components.labels == label
         for tolerance in (3 * RIM_MM, RIM_MM):
             centre, radius = _circle_through(places[rim])
             rim = (abs(abs(places - centre) - radius) < tolerance) | (rim & (tolerance > RIM_MM))
         sectors = np.unique(np.angle(places[rim] - centre) * RIM_SECTORS // (2 * np.pi))
         if SIZES_MM[0] < 2 * radius < SIZES_MM[1] and len(sectors) > LEAST_RIM * RIM_SECTORS:
-            inside |= blots.total(abs(places - centre) > radius + 3 * RIM_MM) < OUTSIDE_SHARE * blots.areas
+            inside |= components.total(abs(places - centre) > radius + 3 * RIM_MM) < OUTSIDE_SHARE * components.areas
     return inside
 
 
@@ -42,7 +42,7 @@ def _circle_through(places: np.ndarray) -> tuple[complex, float]:
 
 
 def _in_numbers(boxes: np.ndarray, cut: np.ndarray) -> np.ndarray:
-    """Blots in a level run of equal height. Digits that have run together count by their length, unless cut."""
+    """Components in a level run of equal height. Digits that have run together count by their length, unless cut."""
     digits = np.flatnonzero((boxes[3] > DIGIT_MM[0]) & (boxes[3] < DIGIT_MM[1]) & ~(cut & (boxes[2] > boxes[3])))
     left, top, width, height = boxes[:, digits]
     aligned = (abs(top - top[:, None]) < ALIGNED_MM) & (abs(height - height[:, None]) < ALIGNED_MM)

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ballotocr.imaging.pixels import box, only_above, scaled
+from ballotocr.imaging.shade import shade_of
+from ballotocr.imaging.zones import clusters
 from ballotocr.ink.blank_check import BlankCheck
 from ballotocr.ink.cell_zone import CellZone
 from ballotocr.ink.outlined import OutlineCheck
 from ballotocr.layout.rects import bounds, grown
-from ballotocr.locate.pixels import box, only_above, scaled
-from ballotocr.locate.shade import shade_of
-from ballotocr.locate.side import Side
-from ballotocr.locate.zones import clusters
+from ballotocr.registration.side import Side
 
 SURROUNDINGS_MM = 5.0  # kept around the cells, so that a mark which runs out of them is seen whole
 ZONE_PIXELS = 20_000  # cost as much to read as one more zone does
@@ -35,12 +35,12 @@ def stencils_of(side: Side, beside: bool) -> list[Stencil]:
     """For zones that hold the cells and, if asked, the areas `beside` them."""
     if not side.edges:
         return []
-    lanes = {(lane.contest, lane.option): lane.beside for lane in side.lanes}
+    rows = {(row.contest, row.option): row.beside for row in side.rows}
     areas = []
     for cell in side.cells:
         # With a blank, the survey looks outside the cells.
         extra = [cell.option.write_in] if cell.option.write_in and not side.blank else []
-        extra += [lanes[cell.contest.id, cell.option.name]] if beside else []
+        extra += [rows[cell.contest.id, cell.option.name]] if beside else []
         areas.append(bounds([grown(cell.rect, SURROUNDINGS_MM), *extra]))
     return [
         _stencil(side, CellZone(bounds(areas[index] for index in group), side.scale, side.edges, side.cells, group))

@@ -1,4 +1,4 @@
-"""Quick tests for a nearly level or upright line in a blot, which may be a bar or part of a streak."""
+"""Quick tests for a nearly level or upright line in a component, which may be a bar or part of a streak."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -7,20 +7,20 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.ink.blots import Blots
+from ballotocr.imaging.components import Components
+from ballotocr.imaging.geometry import sample
+from ballotocr.imaging.pixels import box
+from ballotocr.imaging.shade import Shade
+from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
-from ballotocr.locate.pixels import box
-from ballotocr.locate.placement import sample
-from ballotocr.locate.shade import Shade
-from ballotocr.locate.zones import Zone
 
 MOST_TILT = 11  # degrees: the paper's skew and a careless fold
 TILTS = np.radians(np.arange(-MOST_TILT, MOST_TILT + 1))
 DIRECTIONS = np.array([[np.cos(angle), np.sin(angle)] for angle in (*TILTS, *(TILTS + np.pi / 2))], np.float32)
 SHORTEST_MM = 1.2  # a streak shows this much of itself inside an oval
-THIN_MM = 0.4  # standard deviation across a blot that is nothing but a line
-MOST_POINTS = 600  # of a blot, evenly taken
+THIN_MM = 0.4  # standard deviation across a component that is nothing but a line
+MOST_POINTS = 600  # of a component, evenly taken
 LONG_MM = 20.0
 HALF_WIDTH_MM = 0.6
 BEYOND_MM = np.arange(1.5, 10.0, 1.0, dtype=np.float32)  # past each end of a line, where it is looked for
@@ -35,10 +35,10 @@ class Line(NamedTuple):
     length: float  # mm
 
 
-def straight_and_thin(blots: Blots, scale: float) -> np.ndarray:
-    """Which blots have a box no thicker than such a line would."""
-    thickness = blots.boxes[2:].min(axis=0) - blots.extents * np.tan(np.radians(MOST_TILT))
-    return (thickness < 4 * THIN_MM * scale) & (blots.extents >= SHORTEST_MM * scale)
+def straight_and_thin(components: Components, scale: float) -> np.ndarray:
+    """Which components have a box no thicker than such a line would."""
+    thickness = components.boxes[2:].min(axis=0) - components.extents * np.tan(np.radians(MOST_TILT))
+    return (thickness < 4 * THIN_MM * scale) & (components.extents >= SHORTEST_MM * scale)
 
 
 def longest_line(points: np.ndarray, scale: float) -> Line | None:

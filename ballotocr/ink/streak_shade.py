@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from ballotocr.imaging.pixels import box
+from ballotocr.imaging.zones import Zone
 from ballotocr.ink.streaks import ACROSS, Streak
-from ballotocr.locate.pixels import box
-from ballotocr.locate.zones import Zone
 
 SKIRT_MM = 3.5  # each side of the course: the shadow of a fold
 USUAL_RANK, CREST_RANK = 0.6, 0.88  # of the darkness along it; marks cover less than the first leaves

@@ -7,22 +7,22 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.ink.blots import Blots
+from ballotocr.imaging.components import Components
+from ballotocr.imaging.geometry import Placement, sample
+from ballotocr.imaging.pixels import box, closed, darkness
+from ballotocr.imaging.solids import as_numbers, as_points
+from ballotocr.imaging.zones import Zone
 from ballotocr.ink.straight import Line, longest_line, runs_on
-from ballotocr.locate.blobs import as_numbers, as_points
-from ballotocr.locate.pixels import box, closed, darkness
-from ballotocr.locate.placement import Placement, sample
-from ballotocr.locate.zones import Zone
 
 RUN_MM, STRETCH_MM, PROBES = 60.0, 4.0, 4  # a line is followed this far each way, in stretches of a few probes
 STEP_MM, STEPS = 0.2, 16  # across it, each way
 WIDEST_STEPS = 15
 WAVER = 2  # steps by which a fold strays from straight
-LEAST_STRETCHES, NEAR_STRETCHES = 4, 4  # beyond the blot: needed in all, and checked apart on each side of it
+LEAST_STRETCHES, NEAR_STRETCHES = 4, 4  # beyond the component: needed in all, and checked apart on each side of it
 LEAST_RUN, LEAST_NEAR_RUN = 0.8, 0.7  # shares of those that show the line
-LEAST_DARKNESS, FADED_SHARE = 7, 0.25  # of 255, and of the line's darkness in the blot
+LEAST_DARKNESS, FADED_SHARE = 7, 0.25  # of 255, and of the line's darkness in the component
 PAGE_EDGE_MM = 4.0
-MOST_LINES = 5  # tried in one blot
+MOST_LINES = 5  # tried in one component
 STRETCHES_A_BEND = 20  # uneven feed bends a line about this often
 COURSE_MM = 0.15  # a stretch this far off the fitted course counts half
 CORE_MM = 1.2  # each side of the course
@@ -47,13 +47,13 @@ class StreakFinder:
     page_size: tuple[float, float]
     found: list[Streak] = field(default_factory=list)  # in any zone so far
 
-    def among(self, blots: Blots, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Streak]:
-        """The streaks through any of these blots, and those already known. `dark` is the zone with its print."""
+    def among(self, components: Components, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Streak]:
+        """The streaks through any of these components, and those already known. `dark` is the zone with its print."""
         if not len(suspects):
             return []
         streaks = self.known(zone)
-        for label in suspects[np.argsort(-blots.extents[suspects])]:
-            points = blots.points(label, zone)
+        for label in suspects[np.argsort(-components.extents[suspects])]:
+            points = components.points(label, zone)
             for known in streaks:
                 points = _clear_of(points, known.course)
             for _ in range(MOST_LINES):

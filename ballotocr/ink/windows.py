@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ballotocr.imaging.pixels import scaled
 from ballotocr.ink.blank_check import STEP
 from ballotocr.ink.extract import ZoneInk
 from ballotocr.layout.model import Rect
-from ballotocr.locate.pixels import scaled
 from ballotocr.marks.context import CHANNELS, SIDE
 
 CONTEXT_MM, CONTEXT_SHARE = 4.0, 1.2  # a window spans this share of the ink, and this much more

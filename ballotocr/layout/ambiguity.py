@@ -8,7 +8,7 @@ from ballotocr.layout.model import Form, PrintedCode
 from ballotocr.layout.tree import Mistake
 
 
-class Side(NamedTuple):
+class Appearance(NamedTuple):
     """All that can tell one printed side from another."""
 
     file: str
@@ -18,14 +18,14 @@ class Side(NamedTuple):
     code: PrintedCode | None
 
 
-def sides_of(form: Form, file: str) -> list[Side]:
+def appearances_of(form: Form, file: str) -> list[Appearance]:
     return [
-        Side(file, index, Pattern.of(form.layout, index + 1).turns(), form.blanks.get(index + 1), page.code)
+        Appearance(file, index, Pattern.of(form.layout, index + 1).turns(), form.blanks.get(index + 1), page.code)
         for index, page in enumerate(form.layout.pages)
     ]
 
 
-def orientation_mistakes(sides: Sequence[Side]) -> Iterator[Mistake]:
+def orientation_mistakes(sides: Sequence[Appearance]) -> Iterator[Mistake]:
     for side in sides:
         place, upright = ("pages", side.index_in_file), side.turns[0]
         if not upright.cells:
@@ -42,7 +42,7 @@ def orientation_mistakes(sides: Sequence[Side]) -> Iterator[Mistake]:
             yield Mistake(place, f"its {what} look the same {how}, so votes could go to the wrong option; {fix}")
 
 
-def twin_mistakes(sides: Sequence[Side], earlier: Sequence[Side] = ()) -> Iterator[Mistake]:
+def twin_mistakes(sides: Sequence[Appearance], earlier: Sequence[Appearance] = ()) -> Iterator[Mistake]:
     """Sides that look like one before them, in this layout or among the `earlier` ones."""
     for position, side in enumerate(sides):
         for other in (*earlier, *sides[:position]):
@@ -55,7 +55,7 @@ def twin_mistakes(sides: Sequence[Side], earlier: Sequence[Side] = ()) -> Iterat
                 break
 
 
-def _confusable(side: Side, other: Side, quarter_turns: int) -> bool:
+def _confusable(side: Appearance, other: Appearance, quarter_turns: int) -> bool:
     if side is not other and not quarter_turns and side.blank and side.blank == other.blank:
         return True
     if not side.turns[quarter_turns].looks_like(other.turns[0]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ballotocr.layout.ambiguity import Side, orientation_mistakes, sides_of, twin_mistakes
+from ballotocr.layout.ambiguity import Appearance, appearances_of, orientation_mistakes, twin_mistakes
 from ballotocr.layout.build import build
 from ballotocr.layout.checks import content_mistakes
 from ballotocr.layout.geometry import geometry_mistakes
@@ -20,18 +20,18 @@ def load_form(path: Path) -> Form:
 def load_forms(paths: Iterable[Path]) -> list[Form]:
     """The ballot styles of one count. A style given twice is taken once."""
     forms: list[Form] = []
-    sides: list[Side] = []
+    sides: list[Appearance] = []
     for path in paths:
         source = Source.read(path)
         form = form_from(source, path.parent)
         if form in forms:
             continue
         if forms:
-            source.refuse(twin_mistakes(sides_of(form, source.name), sides))
+            source.refuse(twin_mistakes(appearances_of(form, source.name), sides))
         if any(other.layout.id == form.layout.id for other in forms):
             source.refuse([Mistake(("id",), f'another style is also "{form.layout.id}"; give each style its own id')])
         forms.append(form)
-        sides += sides_of(form, source.name)
+        sides += appearances_of(form, source.name)
     return forms
 
 
@@ -51,7 +51,7 @@ def form_from(source: Source, folder: Path) -> Form:
             except Mistake as mistake:
                 source.refuse([mistake])
     form = Form(layout, blanks)
-    sides = sides_of(form, source.name)
+    sides = appearances_of(form, source.name)
     source.refuse(orientation_mistakes(sides))
     source.refuse(twin_mistakes(sides))
     return form

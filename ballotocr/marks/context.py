@@ -22,7 +22,7 @@ class ContextNetwork:
         self._lock = Lock()  # the network keeps its input between two calls
 
     def read(self, windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """From (n, CHANNELS, SIDE, SIDE) uint8, the chances of each of READINGS, and of each of DOUBTS."""
+        """From (n, CHANNELS, SIDE, SIDE) uint8, the probabilities of each of READINGS, and of each of DOUBTS."""
         scores = np.empty((len(windows), len(READINGS) + len(DOUBTS)))
         with self._lock:
             for start in range(0, len(windows), BATCH):

@@ -30,15 +30,15 @@ _OTHER = np.array(NAMES) == "other"
 
 @dataclass(frozen=True)
 class Stage:
-    """A classifier, and the calibration on held-out marks that turns its scores into chances."""
+    """A classifier, and the calibration on held-out marks that turns its scores into probabilities."""
 
     name: str  # of the classifier
     classifier: Classifier
     scale: float
     biases: np.ndarray  # one for each of NAMES
-    doubt: float  # the share of every chance that goes to `other`: however high a score, it is sometimes wrong
+    doubt: float  # the share of every probability that goes to `other`: however high a score, it is sometimes wrong
 
-    def chances(self, features: np.ndarray) -> np.ndarray:
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
         """(n, len(NAMES))"""
         return self.calibrated(self.classifier.decision_function(features))
 
@@ -59,14 +59,14 @@ class Stage:
 @dataclass(frozen=True)
 class Model:
     structure: Stage
-    settles_at: float  # the least chance of one of KINDS at which the structural stage has the last word
+    settles_at: float  # the least probability of one of KINDS at which the structural stage has the last word
     method_name: str
     method: Transformer
     nmf: Stage
-    threshold: float  # the least chance at which a meaning is counted without review
+    threshold: float  # the least probability at which a meaning is counted without review
 
     def read(self, marks: Sequence[np.ndarray], sheets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Each mark's chances, in the order of READINGS, and whether the structural stage decided it.
+        """Each mark's probabilities, in the order of READINGS, and whether the structural stage decided it.
 
         A mark is a tight uint8 crop of its ink, in which 0 is paper. Marks affect each other only by rounding, and
         not at all if they are on different `sheets`, which is a rising number for each mark.
@@ -75,18 +75,18 @@ class Model:
 
     def read_tiles(self, tiles: np.ndarray, sheets: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         sheets = np.arange(len(tiles)) // BATCH if sheets is None else sheets
-        chances = np.zeros((len(tiles), len(READINGS)))
+        probabilities = np.zeros((len(tiles), len(READINGS)))
         if not len(tiles):
-            return chances, np.zeros(0, bool)
-        named = _by_sheet(self.structure.chances, in_batches(describe, tiles, MEASURED_TOGETHER), sheets)
+            return probabilities, np.zeros(0, bool)
+        named = _by_sheet(self.structure.probabilities, in_batches(describe, tiles, MEASURED_TOGETHER), sheets)
         settled = (named @ IS_KIND).max(axis=1) >= self.settles_at
         if (unsure := ~settled).any():
             named[unsure] = _by_sheet(self._by_nmf, in_batches(histograms, tiles[unsure], BATCH), sheets[unsure])
-        chances[:, : len(NAMES)] = named
-        return chances, settled
+        probabilities[:, : len(NAMES)] = named
+        return probabilities, settled
 
     def _by_nmf(self, gradients: np.ndarray) -> np.ndarray:
-        return self.nmf.chances(self.method.transform(gradients))
+        return self.nmf.probabilities(self.method.transform(gradients))
 
     def to_bytes(self) -> bytes:
         return storage.pack(
@@ -121,11 +121,11 @@ class Model:
     def _check(self) -> None:
         """Runs both stages once, so that arrays which do not fit together fail now and not during a count."""
         if not 0.5 < self.threshold <= self.settles_at <= 1:
-            raise ValueError("its thresholds are not chances above a half")
+            raise ValueError("its thresholds are not probabilities above a half")
         tiles = to_tiles([np.eye(9, dtype=np.uint8)])
-        for chances in (self.structure.chances(describe(tiles)), self._by_nmf(histograms(tiles))):
-            if chances.shape != (1, len(NAMES)) or not (chances >= 0).all():
-                raise ValueError("it does not give a chance for each shape")
+        for probabilities in (self.structure.probabilities(describe(tiles)), self._by_nmf(histograms(tiles))):
+            if probabilities.shape != (1, len(NAMES)) or not (probabilities >= 0).all():
+                raise ValueError("it does not give a probability for each shape")
 
 
 def _by_sheet(classify: Callable[[np.ndarray], np.ndarray], features: np.ndarray, sheets: np.ndarray) -> np.ndarray:

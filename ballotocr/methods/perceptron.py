@@ -11,7 +11,7 @@ from ballotocr.methods.loop import Progress, quietly
 STEP_SAMPLES = 256
 LEAST_STEPS = 600  # a small set is passed over more often than `epochs`
 WARM_UP_STEPS = 100
-WIDEST_LEAD = 25  # between scores; smaller chances teach nothing, and would become slow subnormal numbers
+WIDEST_LEAD = 25  # between scores; smaller probabilities teach nothing, and would become slow subnormal numbers
 
 
 def softmax(scores: Array) -> Array:

@@ -22,8 +22,8 @@ def mutual_information(bits: Array) -> Array:
     return entropy + entropy.T - sum(map(_surprise, joint))
 
 
-def _surprise(chance: Array) -> Array:
-    return -chance * np.log(np.maximum(chance, TINY))
+def _surprise(probability: Array) -> Array:
+    return -probability * np.log(np.maximum(probability, TINY))
 
 
 def chow_liu_tree(bits: Array) -> Tree:

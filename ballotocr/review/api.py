@@ -57,8 +57,8 @@ class Hand(Struct):
 
 
 def _deal(count: Count, hand: Hand, *alike: str) -> dict[str, object]:
-    desks = current_app.config["DESKS"]
-    dealt = desks.deal(hand.desk, hand.limit, hand.skipped, lambda limit: questions.queue(count, 0, limit, *alike))
+    leases = current_app.config["LEASES"]
+    dealt = leases.deal(hand.desk, hand.limit, hand.skipped, lambda limit: questions.queue(count, 0, limit, *alike))
     return questions_view(count, dealt, page_language())
 
 

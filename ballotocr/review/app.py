@@ -16,7 +16,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.reading import PageReading, SetAside
 from ballotocr.review import pictures
 from ballotocr.review.api import api, open_count, page_language
-from ballotocr.review.desks import Desks
+from ballotocr.review.leases import Leases
 from ballotocr.web.server import new_app
 
 UNSAFE = (refusals.CRASHED, refusals.TIMED_OUT, refusals.OUT_OF_MEMORY)
@@ -31,7 +31,7 @@ pages = Blueprint("pages", __name__)
 
 def review_app(folder: Path, language: str) -> Flask:
     app = new_app(__package__)
-    app.config.update(FOLDER=folder, LANGUAGE=language, DESKS=Desks(), RANKED={})
+    app.config.update(FOLDER=folder, LANGUAGE=language, LEASES=Leases(), RANKED={})
     app.register_blueprint(pages)
     app.register_blueprint(api)
     return app

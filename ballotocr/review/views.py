@@ -10,7 +10,7 @@ from ballotocr.count.store import Count
 from ballotocr.errors import UsageError
 from ballotocr.language import Language
 from ballotocr.reading import OutsideInk, PageReading
-from ballotocr.review.desks import key_of
+from ballotocr.review.leases import key_of
 
 Json = dict[str, object]
 

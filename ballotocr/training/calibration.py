@@ -1,4 +1,4 @@
-"""Makes confidence mean something: chances and thresholds come from marks that the classifiers never learnt."""
+"""Makes confidence mean something: probabilities and thresholds come from marks that the classifiers never learnt."""
 
 from dataclasses import replace
 from math import ceil
@@ -24,7 +24,7 @@ ON_BALLOTS = {
     "filled": 0.04,
     "other": 0.02,
 }
-"""The shares that chances assume. Odd marks are far rarer on ballots than in a corpus."""
+"""The shares that probabilities assume. Odd marks are far rarer on ballots than in a corpus."""
 
 WEIGHTS = np.array([ON_BALLOTS[name] / MIX[name] for name in NAMES])
 
@@ -39,13 +39,13 @@ class Budget(NamedTuple):
 
 STRUCTURE_BUDGET = Budget(wrong=1 / 10_000, odd_counted=0.003, least_threshold=0.998)
 NMF_BUDGET = Budget(wrong=1 / 3_000, odd_counted=0.014, least_threshold=0.97)
-ROUNDING = 1e-9  # keeps chances that tied just below a threshold from rounding up to it when rescaled
+ROUNDING = 1e-9  # keeps those that tied just below a threshold from rounding up to it when rescaled
 
 
 def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.ndarray) -> Stage:
     """Fits the scale, biases and doubt under which the true shapes are likeliest.
 
-    The fit spreads the doubt over all shapes. The stage gives it to `other`, so that it never adds to a vote's chance.
+    The fit spreads the doubt over all shapes. The stage gives it to `other`, so that it never adds to a vote's probability.
     """
     centred = scores - scores.max(axis=1, keepdims=True).astype(float)
     unit = max(-float(np.median(np.sort(centred, axis=1)[:, -2])), 1e-9)  # the usual lead over the second best
@@ -54,11 +54,11 @@ def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.
 
     def loss_and_slope(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         scale, doubt = np.exp(parameters[:2])
-        chances = softmax(scale * centred + parameters[2:])
-        right = (chances * truth).sum(axis=1)
+        probabilities = softmax(scale * centred + parameters[2:])
+        right = (probabilities * truth).sum(axis=1)
         likelihood = (1 - doubt) * right + doubt / len(NAMES)
         pull = weights / likelihood
-        by_score = ((1 - doubt) * pull * right)[:, None] * (chances - truth)
+        by_score = ((1 - doubt) * pull * right)[:, None] * (probabilities - truth)
         slope = [scale * (by_score * centred).sum(), doubt * pull @ (right - 1 / len(NAMES)), *by_score.sum(axis=0)]
         return -weights @ np.log(likelihood), np.array(slope)
 

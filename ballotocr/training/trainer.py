@@ -51,7 +51,7 @@ class Structure(NamedTuple):
 
     def leaves(self, corpus: Corpus) -> Trial:
         """Its reading of a corpus, in which `settled` is False for the marks that it passes on."""
-        trial = Trial(corpus.shapes, self.stage.chances(corpus.measures), np.ones(len(corpus), bool))
+        trial = Trial(corpus.shapes, self.stage.probabilities(corpus.measures), np.ones(len(corpus), bool))
         return replace(trial, settled=trial.confidence >= self.settles_at)
 
 
@@ -110,7 +110,7 @@ def assemble(
         lambda tiles: classifier.decision_function(method.transform(histograms(tiles))), steps("Calibrating")
     )
     nmf = calibrate(recipe.classifier, classifier, scores, unsure.shapes)
-    trial.chances[~trial.settled] = nmf.calibrated(scores)
+    trial.probabilities[~trial.settled] = nmf.calibrated(scores)
     nmf, threshold = capped(nmf, threshold_of(trial, ~trial.settled, NMF_BUDGET), structure.settles_at)
     return Model(structure.stage, structure.settles_at, recipe.method, method, nmf, threshold)
 

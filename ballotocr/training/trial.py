@@ -32,20 +32,20 @@ class Trial:
     """Judged as by a layout that gives ticks, circles, crosses and bars four different meanings."""
 
     shapes: np.ndarray  # the truth, as places in NAMES
-    chances: np.ndarray  # (n, len(NAMES))
+    probabilities: np.ndarray  # (n, len(NAMES))
     settled: np.ndarray  # by the structural stage
 
     @classmethod
     def of(cls, model: Model, corpus: Corpus) -> "Trial":
-        chances, settled = model.read_tiles(corpus.tiles)
-        return cls(corpus.shapes, chances[:, : len(NAMES)], settled)
+        probabilities, settled = model.read_tiles(corpus.tiles)
+        return cls(corpus.shapes, probabilities[:, : len(NAMES)], settled)
 
     def __getitem__(self, which: np.ndarray) -> "Trial":
-        return Trial(self.shapes[which], self.chances[which], self.settled[which])
+        return Trial(self.shapes[which], self.probabilities[which], self.settled[which])
 
     @cached_property
     def confidence(self) -> np.ndarray:
-        return (self.chances @ IS_KIND).max(axis=1)
+        return (self.probabilities @ IS_KIND).max(axis=1)
 
     @cached_property
     def is_mark(self) -> np.ndarray:
@@ -57,18 +57,18 @@ class Trial:
 
     @cached_property
     def is_misread(self) -> np.ndarray:
-        return self.is_mark & (IS_KIND[self.shapes, (self.chances @ IS_KIND).argmax(axis=1)] == 0)
+        return self.is_mark & (IS_KIND[self.shapes, (self.probabilities @ IS_KIND).argmax(axis=1)] == 0)
 
     @property
     def confusion(self) -> np.ndarray:
         """Counts, with a row for each true shape and a column for each best guess."""
-        pairs = self.shapes * len(NAMES) + self.chances.argmax(axis=1)
+        pairs = self.shapes * len(NAMES) + self.probabilities.argmax(axis=1)
         return np.bincount(pairs, minlength=len(NAMES) ** 2).reshape(len(NAMES), -1)
 
     @property
     def accuracy(self) -> float:
         """The share of ticks, circles, crosses and bars whose best guess is of the right one of the four."""
-        right = (IS_KIND[self.shapes] * IS_KIND[self.chances.argmax(axis=1)]).sum()
+        right = (IS_KIND[self.shapes] * IS_KIND[self.probabilities.argmax(axis=1)]).sum()
         return float(right / max(self.is_mark.sum(), 1))
 
     def at(self, threshold: float) -> Rates:

@@ -61,8 +61,8 @@ def saved(path, document):
     return path
 
 
-def cell(stage="structure", doubt="", **chances):
-    return CellReading(tuple(chances.get(mark, 0.0) for mark in READINGS), stage, None, doubt)
+def cell(stage="structure", doubt="", **probabilities):
+    return CellReading(tuple(probabilities.get(mark, 0.0) for mark in READINGS), stage, None, doubt)
 
 
 UNSURE = cell("nmf", tick=0.6, cross=0.4)

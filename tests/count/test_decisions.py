@@ -154,9 +154,11 @@ def test_spot_checks_show_the_least_sure_first_and_the_overvotes(election):
 
 
 def test_every_page_of_a_spot_check_is_part_of_one_order(election):
-    chances = random.Random(0).choices([0.93, 0.95, 0.97, 1.0], k=40)
-    sheets = election.scan(*[[cell(tick=chance, cross=1 - chance), ".", "."] for chance in chances])
-    due = [sheets[place] for place in sorted(range(40), key=chances.__getitem__)]
+    probabilities = random.Random(0).choices([0.93, 0.95, 0.97, 1.0], k=40)
+    sheets = election.scan(
+        *[[cell(tick=probability, cross=1 - probability), ".", "."] for probability in probabilities]
+    )
+    due = [sheets[place] for place in sorted(range(40), key=probabilities.__getitem__)]
     for offset in range(0, 43, 3):
         page = spotcheck.counted(election.count, "board", "for", offset, 3)
         assert [each.sheet for each in page] == due[offset : offset + 3]

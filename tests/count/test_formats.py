@@ -7,10 +7,10 @@ import pytest
 
 from ballotocr.count.decisions import history
 from ballotocr.count.questions import waiting
+from ballotocr.count.rescans.finder import find_rescans
 from ballotocr.count.scans import ScannedFile, ScannedImage, record_scan
 from ballotocr.count.sheets import reading_of
 from ballotocr.count.store import FORMAT_VERSION, Count
-from ballotocr.count.twins import find_rescans
 from tests.count.ballots import MODEL, rows
 
 FORMATS = Path(__file__).parent / "formats"

@@ -151,7 +151,7 @@ def test_fronts_and_backs_must_balance_even_from_separate_folders(elect):
     assert flags(election) == {"one": ["unbalanced"], "two": ["unbalanced"]}
 
 
-def test_a_batch_whose_rates_stand_out_is_flagged_and_chance_is_not(election):
+def test_a_batch_whose_rates_stand_out_is_flagged_and_probability_is_not(election):
     with election.count.writing():
         for batch, overvotes, doubts in [("a", 1, 2), ("b", 0, 3), ("c", 4, 1), ("streaked", 20, 2), ("faint", 1, 25)]:
             election.scan(*["vvv"] * overvotes, *["~.."] * doubts, *["v.."] * (50 - overvotes - doubts), batch=batch)

@@ -173,8 +173,8 @@ def random_contest(rng, name):
 def random_cell(rng):
     first, second = rng.choices(READINGS, [30, 3, 6, 2, 1, 1, 1, 1, 50], k=2)
     share = rng.choices([1.0, 0.9375, 0.625], [20, 5, 1])[0]
-    chances = Counter({first: share}) + Counter({second: 1 - share})
-    return cell(doubt="faint" if rng.random() < 0.005 else "", **chances)
+    probabilities = Counter({first: share}) + Counter({second: 1 - share})
+    return cell(doubt="faint" if rng.random() < 0.005 else "", **probabilities)
 
 
 def meaning(rules, shape):
@@ -189,10 +189,12 @@ def judge(rules, cells):
     selected = {option["name"]: [] for option in rules["options"]}
     meanings = []
     for (name, column), read in cells:
-        shape = READINGS[read.chances.index(max(read.chances))]
+        shape = READINGS[read.probabilities.index(max(read.probabilities))]
         meant = meaning(rules, shape)
-        chance = sum(c for other, c in zip(READINGS, read.chances, strict=True) if meaning(rules, other) == meant)
-        if read.doubt or meant is None or chance < THRESHOLD:
+        probability = sum(
+            c for other, c in zip(READINGS, read.probabilities, strict=True) if meaning(rules, other) == meant
+        )
+        if read.doubt or meant is None or probability < THRESHOLD:
             return "pending", {}
         meanings.append(meant)
         if meant and not meant.startswith("voids"):

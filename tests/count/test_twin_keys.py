@@ -1,8 +1,8 @@
 """The sieve in front of the stored keys may never hide one."""
 
+from ballotocr.count.rescans.finder import find_rescans
 from ballotocr.count.scans import ScannedFile, ScannedImage, record_scan
 from ballotocr.count.store import Count
-from ballotocr.count.twins import find_rescans
 from tests.count.ballots import MODEL, contest, handwritten, layout
 
 

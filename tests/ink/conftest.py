@@ -64,8 +64,8 @@ class Ballot:
         found = {}
         for index, cell in enumerate(reading.cells):
             kind = "bar" if cell.best_guess in BARS else cell.best_guess
-            chance = sum(cell.chances[READINGS.index(name)] for name in (BARS if kind == "bar" else [kind]))
-            found[index] = "review" if cell.doubt or chance < reading.threshold or kind == "other" else kind
+            probability = sum(cell.probabilities[READINGS.index(name)] for name in (BARS if kind == "bar" else [kind]))
+            found[index] = "review" if cell.doubt or probability < reading.threshold or kind == "other" else kind
         return {index: kind for index, kind in found.items() if kind != "blank"}
 
     def outside(self, paper, **damage):

@@ -60,7 +60,7 @@ def test_a_stroke_of_3_mm_is_never_counted_as_blank(kind, seed):
 def test_an_unmarked_sheet_is_blank_with_a_confidence_short_of_certainty(kind, seed):
     sheet = Sheet(kind, seed, blank=seed % 2)
     assert set(sheet.counted(sheet.paper)) == {"blank"}
-    assert all(0.97 < cell.chances[-1] < 1 for cell in sheet.read(sheet.paper).cells)
+    assert all(0.97 < cell.probabilities[-1] < 1 for cell in sheet.read(sheet.paper).cells)
 
 
 @pytest.mark.parametrize("pen", ["black", "pencil"])

@@ -235,7 +235,7 @@ def test_a_dash_over_a_cross_from_the_back_is_no_cross(ballot, draw):
 def test_no_crease_is_counted(ballot, seed):
     image = open_image(encode([scan(ballot.paper, Damage(creases=120), seed)], "jpeg"))
     reading = ballot.reader.read(image)
-    counted = [cell for cell in reading.cells if not cell.doubt and max(cell.chances) >= reading.threshold]
+    counted = [cell for cell in reading.cells if not cell.doubt and max(cell.probabilities) >= reading.threshold]
     assert {cell.best_guess for cell in counted} == {"blank"}
 
 

@@ -20,8 +20,8 @@ def test_the_embedded_network_knows_the_answers_to_new_lessons(lessons):
     windows, answers = lessons
     assert windows.shape[1:] == (CHANNELS, SIDE, SIDE)
     assert set(answers[:, 0]) == set(range(len(READINGS)))
-    chances, _ = ContextNetwork().read(windows)
-    assert (chances.argmax(axis=1) == answers[:, 0]).mean() > 0.93
+    probabilities, _ = ContextNetwork().read(windows)
+    assert (probabilities.argmax(axis=1) == answers[:, 0]).mean() > 0.93
 
 
 def test_a_short_training_writes_a_network_that_has_learnt(lessons, tmp_path):
@@ -29,5 +29,5 @@ def test_a_short_training_writes_a_network_that_has_learnt(lessons, tmp_path):
     options = ["--forms", "30", "--epochs", "6", "--out", tmp_path / "context.onnx"]
     subprocess.run([sys.executable, "-m", "ballotocr.training.context", *options], check=True)
     windows, answers = lessons
-    chances, _ = ContextNetwork(tmp_path / "context.onnx").read(windows)
-    assert (chances.argmax(axis=1) == answers[:, 0]).mean() > 0.55  # always saying blank gives a third
+    probabilities, _ = ContextNetwork(tmp_path / "context.onnx").read(windows)
+    assert (probabilities.argmax(axis=1) == answers[:, 0]).mean() > 0.55  # always saying blank gives a third

@@ -20,9 +20,11 @@ PENS = [{"size": 20, "pen": 2}, {"size": 32, "pen": 1, "ink": 60}, {"size": 60, 
 
 def counted(model, crops):
     """The shape of each crop, or None where it would go to review."""
-    chances = model.read(crops)[0]
-    sure = (chances[:, : len(NAMES)] @ IS_KIND).max(axis=1) >= model.threshold
-    return [READINGS[best] if is_sure else None for best, is_sure in zip(chances.argmax(axis=1), sure, strict=True)]
+    probabilities = model.read(crops)[0]
+    sure = (probabilities[:, : len(NAMES)] @ IS_KIND).max(axis=1) >= model.threshold
+    return [
+        READINGS[best] if is_sure else None for best, is_sure in zip(probabilities.argmax(axis=1), sure, strict=True)
+    ]
 
 
 @pytest.mark.parametrize("pen", PENS)
@@ -59,7 +61,7 @@ def test_dust_and_noise_go_to_review(model):
     assert set(counted(model, crops)) == {None}
 
 
-def test_degenerate_crops_get_chances(model):
+def test_degenerate_crops_get_probabilities(model):
     crops = [
         np.full(shape, ink, np.uint8) for shape in [(1, 1), (1, 300), (300, 1), (2, 2), (900, 700)] for ink in (0, 9)
     ]
@@ -100,8 +102,8 @@ def test_embedded_model_is_small_and_needs_no_scipy():
 def test_a_model_of_format_1_reads_as_it_did(drawn):
     """Fails if the features change while the format's number does not."""
     stored = Path(__file__).with_name("format-1.npz")
-    chances = load_model(stored).read([drawn(*lines) for lines in [*PLAIN.values(), *ODD.values()]])[0]
-    assert chances == pytest.approx(np.loadtxt(stored.with_suffix(".txt")), abs=0.02)
+    probabilities = load_model(stored).read([drawn(*lines) for lines in [*PLAIN.values(), *ODD.values()]])[0]
+    assert probabilities == pytest.approx(np.loadtxt(stored.with_suffix(".txt")), abs=0.02)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,7 @@ def test_a_model_of_format_1_reads_as_it_did(drawn):
         ({"format": 2}, "format 2, which needs a newer ballotocr"),
         ({"format": None}, "not a ballotocr model"),
         ({"threshold": None}, "lacks the array 'threshold'"),
-        ({"threshold": 0.0}, "thresholds are not chances"),
+        ({"threshold": 0.0}, "thresholds are not probabilities"),
         ({"method_name": "magic"}, "got 'magic'"),
         ({"nmf/scale": np.nan}, "not finite"),
         ({"nmf/biases": np.zeros(3)}, "cannot be used"),

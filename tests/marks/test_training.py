@@ -30,8 +30,8 @@ def test_train_nmf_writes_a_model_and_reports_on_it(ballotocr, tmp_path, drawn):
     assert float(re.search(r"Held-out accuracy: ([\d.]+)%", done.stdout)[1]) > 95
     assert re.search(r"tick +circle +cross", done.stdout)
     assert re.search(r"^  crops +\d", done.stdout, re.MULTILINE)
-    chances = load_model(tmp_path / "model.npz").read([drawn(*lines) for lines in PLAIN.values()])[0]
-    assert [NAMES[best] for best in chances.argmax(axis=1)] == list(PLAIN)
+    probabilities = load_model(tmp_path / "model.npz").read([drawn(*lines) for lines in PLAIN.values()])[0]
+    assert [NAMES[best] for best in probabilities.argmax(axis=1)] == list(PLAIN)
     assert cv2.imread(str(tmp_path / "basis.png")).std() > 5
 
 
@@ -72,13 +72,13 @@ def test_a_weak_model_reviews_more_and_does_not_miscount_more():
     assert weak.odd_share < 0.03
 
 
-def test_calibration_recovers_true_chances_from_overconfident_scores():
+def test_calibration_recovers_true_probabilities_from_overconfident_scores():
     rng = np.random.default_rng(0)
     shapes = rng.choice(len(NAMES), 20_000, p=list(MIX.values()))
     evidence = rng.normal(np.eye(len(NAMES))[shapes] * 3)
-    true_chances = softmax(3 * evidence + np.log(WEIGHTS * list(MIX.values())))
+    true_probabilities = softmax(3 * evidence + np.log(WEIGHTS * list(MIX.values())))
     stage = calibrate("perceptron", Perceptron(), 500 * evidence, shapes)
-    assert np.abs(stage.calibrated(500 * evidence) - true_chances).max() < 0.08
+    assert np.abs(stage.calibrated(500 * evidence) - true_probabilities).max() < 0.08
 
 
 def test_perceptron_slopes_match_finite_differences():
@@ -115,7 +115,7 @@ def test_a_worker_that_dies_is_reported():
 
 
 def test_one_of_chooses_as_numpy_does():
-    ours, numpys, chances = np.random.default_rng(0), np.random.default_rng(0), [0.5, 0.4, 0.1]
+    ours, numpys, probabilities = np.random.default_rng(0), np.random.default_rng(0), [0.5, 0.4, 0.1]
     for _ in range(200):
-        assert one_of([4, 5, 6], ours, chances) == numpys.choice([4, 5, 6], p=chances)
+        assert one_of([4, 5, 6], ours, probabilities) == numpys.choice([4, 5, 6], p=probabilities)
         assert one_of([4, 5, 6], ours) == numpys.choice([4, 5, 6])

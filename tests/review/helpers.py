@@ -44,13 +44,15 @@ ADA, BO, WRITE_IN, ROOF = range(4)
 
 
 def reading(marks, ink=()):
-    """`marks` gives a shape, or a shape and its chance, by cell."""
+    """`marks` gives a shape, or a shape and its probability, by cell."""
     cells = []
     for index in range(4):
         mark = marks.get(index, "blank")
-        shape, chance = (mark, 1.0) if isinstance(mark, str) else mark
+        shape, probability = (mark, 1.0) if isinstance(mark, str) else mark
         rest = "blank" if shape == "other" else "other"
-        cells.append(CellReading(tuple({shape: chance, rest: 1 - chance}.get(each, 0.0) for each in READINGS)))
+        cells.append(
+            CellReading(tuple({shape: probability, rest: 1 - probability}.get(each, 0.0) for each in READINGS))
+        )
     return PageReading("club", 1, tuple(cells), tuple(ink), 0.9, (1 / 120, 0, 0, 0, 1 / 120, 0, 0, 0, 1))
 
 

@@ -120,7 +120,7 @@ def test_a_crop_is_upright_in_colour_and_keeps_a_hairline():
 
 def test_desks_share_only_the_last_questions_and_let_go_in_time(monkeypatch):
     waiting = [Question(sheet, f"mark:{cell}", "mark", "unsure") for sheet in "abc" for cell in range(9)]
-    dealer = desks.Desks()
+    dealer = desks.Leases()
 
     def deal(desk):
         return dealer.deal(desk, 1, (), lambda limit: waiting[:limit])[0].sheet

@@ -10,7 +10,7 @@ from ballotocr.count.reconcile import PROBLEMS
 from ballotocr.intake import refusals as intake
 from ballotocr.language import PLACEHOLDER, language, language_of
 from ballotocr.layout.load import parse_layout
-from ballotocr.locate import refusals as locate
+from ballotocr.registration import refusals as locate
 from tests.review.helpers import LAYOUT
 
 PACKAGE = Path(ballotocr.__file__).parent

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from ballotocr.count import twins
+from ballotocr.count.rescans import finder
 from ballotocr.layout.load import load_form
 from ballotocr.paper.simulate import Damage, encode, scan
 from ballotocr.reading import CellReading, Handwriting, PageReading
@@ -47,8 +47,8 @@ def papers_with(marks, number, seed=0, **hand):
 
 
 def test_rescans_are_found_among_voters_who_all_vote_alike_without_comparing_every_pair(held, monkeypatch):
-    compared, evidence = [], twins.evidence
-    monkeypatch.setattr(twins, "evidence", lambda *given: compared.append(len(given[1])) or evidence(*given))
+    compared, evidence = [], finder.evidence
+    monkeypatch.setattr(finder, "evidence", lambda *given: compared.append(len(given[1])) or evidence(*given))
     papers = papers_with(5, 2000)
     again = random.Random(0).sample(range(2000), 200)
     found = held(papers + [papers[place] for place in again])

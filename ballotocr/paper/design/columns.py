@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ballotocr.layout.election import Question
 from ballotocr.layout.model import Option, Rect
 from ballotocr.paper.design.drawing import BASELINE, CENTRE, Drawing, Text, inset, lines_of, rounded
-from ballotocr.paper.design.table import Density, Entry, Setting, Table, shares
+from ballotocr.paper.design.table import Density, Entry, Setting, TablePrinter, shares
 from ballotocr.paper.design.typeset import Style, is_wide
 
 CELL_SHAPE = (0.8, 1.15)  # of a row's cell: a column's is narrower and taller
@@ -26,7 +26,7 @@ class Stroke(NamedTuple):
     upright: bool
 
 
-class Columns(Table):
+class Columns(TablePrinter):
     arrangement = "columns"
 
     def __init__(self, question: Question, entries: list[Entry], setting: Setting, density: Density) -> None:

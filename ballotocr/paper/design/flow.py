@@ -10,7 +10,7 @@ from ballotocr.layout.election import Election, Question
 from ballotocr.paper.design.columns import Columns
 from ballotocr.paper.design.frame import Frame
 from ballotocr.paper.design.rows import Rows
-from ballotocr.paper.design.table import Density, Setting, Table, entries_of
+from ballotocr.paper.design.table import Density, Setting, TablePrinter, entries_of
 
 CONTEST_GAP_MM = 6.0
 LEAST_TABLE_MM = 36.0  # wide, beside others
@@ -21,7 +21,7 @@ LEAST_PART = 4  # entries worth starting a contest with at the foot of a page
 class Part(NamedTuple):
     """Some of a contest's entries, on one page."""
 
-    table: Table
+    table: TablePrinter
     entries: range
     page: int
     top: float
@@ -42,7 +42,7 @@ def plan(election: Election, frame: Frame, densities: Sequence[Density]) -> list
     entries = [entries_of(question, frame.wording) for question in election.contests]
 
     @cache
-    def table(index: int, density: Density, abreast: int) -> Table:
+    def table(index: int, density: Density, abreast: int) -> TablePrinter:
         question = election.contests[index]
         # Motions are sentences, which read badly down a column.
         names = question.names or (election.design.names if question.seats is not None else "rows")
@@ -86,7 +86,7 @@ def _choices(width: float, densities: Sequence[Density]) -> list[tuple[Density, 
     return sorted(choices, key=lambda choice: -choice[0].cell_height / math.sqrt(choice[1]))
 
 
-def _flow(tables: Iterator[Table], frame: Frame) -> Iterator[Part]:
+def _flow(tables: Iterator[TablePrinter], frame: Frame) -> Iterator[Part]:
     page, top, bottom = 1, frame.top(1), frame.area.bottom
     for index, table in enumerate(tables):
         if not table.fits_across:
@@ -110,7 +110,7 @@ def _flow(tables: Iterator[Table], frame: Frame) -> Iterator[Part]:
                 page, top = page + 1, frame.top(page + 1)
 
 
-def _most_that_fits(table: Table, entries: range, room: float) -> range:
+def _most_that_fits(table: TablePrinter, entries: range, room: float) -> range:
     if table.height(entries) <= room:
         return entries
     return entries[: bisect_right(range(1, len(entries)), room, key=lambda count: table.height(entries[:count]))]

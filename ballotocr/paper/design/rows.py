@@ -6,7 +6,7 @@ from itertools import accumulate
 from ballotocr.layout.election import Question
 from ballotocr.layout.model import Option, Rect
 from ballotocr.paper.design.drawing import CENTRE, Drawing, Line, height_of, inset, lines_of, rounded
-from ballotocr.paper.design.table import Density, Entry, Setting, Table, shares
+from ballotocr.paper.design.table import Density, Entry, Setting, TablePrinter, shares
 from ballotocr.paper.design.typeset import Style
 
 GUTTER_MM = 4.0  # between tables, so that a cell never seems to belong to the name on its right
@@ -20,7 +20,7 @@ LEAST_LABEL_SCALE = 0.7
 MOST_LINES = 2  # of a name, beside other tables
 
 
-class Rows(Table):
+class Rows(TablePrinter):
     arrangement = "rows"
 
     def __init__(

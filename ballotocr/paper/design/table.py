@@ -61,7 +61,7 @@ def entries_of(question: Question, wording: Wording) -> list[Entry]:
     return entries + [Entry(name, label, write_in=True) for name in free]
 
 
-class Table(ABC):
+class TablePrinter(ABC):
     """One contest at one density. Any range of its entries can be measured and drawn, under the contest's heading."""
 
     arrangement: str

@@ -49,8 +49,8 @@ def survey_files(
         )
     scans = (scan for path in paths for scan in scans_in(path))
     with ThreadPoolExecutor(THREADS) as pool:
-        lots = iter(lambda: list(pool.map(partial(straighten, size=size), islice(scans, THREADS))), [])
-        piles = sort_into_piles(lots, pool)
+        chunks = iter(lambda: list(pool.map(partial(straighten, size=size), islice(scans, THREADS))), [])
+        piles = sort_into_piles(chunks, pool)
         surveys = list(pool.map(lambda pile: survey(pile.blank().turned(turns), all_boxes), piles))
     for found in surveys:
         if found.vote and not unmarked:

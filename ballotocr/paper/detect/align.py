@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.paper.detect.ink import Ink, flattened
+from ballotocr.paper.detect.ink import PrintMasks, flattened
 from ballotocr.paper.detect.lazy import lazy
-from ballotocr.paper.detect.sheet import Sheet, pixels
+from ballotocr.paper.detect.sheet import StraightPage, pixels
 
 SEARCH_SCALE = 0.4  # at which the two sheets' features are first matched
 FEATURES = 2000
@@ -33,7 +33,7 @@ class Lettering:
     """The bits of print on a page that are the size of a letter."""
 
     def __init__(self, grey: np.ndarray) -> None:
-        ink = Ink(grey)
+        ink = PrintMasks(grey)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.distinct)
         sizes = stats[:, 2:4].max(axis=1)
         self.is_letter = (sizes > pixels(LETTER[0])) & (sizes < pixels(LETTER[1]))
@@ -51,7 +51,7 @@ class Lettering:
 class Print:
     """What is needed to compare one sheet with others."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: StraightPage) -> None:
         self.sheet = sheet
         self.grey = flattened(sheet.grey)
 

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ballotocr.paper.detect.ink import Ink
+from ballotocr.paper.detect.ink import PrintMasks
 from ballotocr.paper.detect.sheet import pixels
 
 LEAST_REDNESS = 30  # levels by which a seal's red passes its green, beyond the paper's own
@@ -31,7 +31,7 @@ def without_seals(rgb: np.ndarray) -> np.ndarray:
     return grey
 
 
-def without_streaks(grey: np.ndarray, ink: Ink) -> np.ndarray:
+def without_streaks(grey: np.ndarray, ink: PrintMasks) -> np.ndarray:
     """The page less any line that runs from edge to edge. Rules that cross such a line stay whole.
 
     With no such line, it is the same array.

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
-from ballotocr.paper.detect.ink import FAINT, Ink, rect_of, window
+from ballotocr.paper.detect.ink import FAINT, PrintMasks, rect_of, window
 from ballotocr.paper.detect.sheet import PER_MM, pixels
 from ballotocr.paper.rects import between, clusters, transposed
 
@@ -34,7 +34,7 @@ class Box(NamedTuple):
         return self.content is None
 
 
-def find_tables(ink: Ink) -> list[list[Box]]:
+def find_tables(ink: PrintMasks) -> list[list[Box]]:
     """The cells of each connected set of rules. A frame or a large lone box is a table of one cell."""
     holes = defaultdict(list)
     for hole, parent, whole in _holes(ink.grid):
@@ -74,7 +74,7 @@ def _parted(insides: list[Rect], darkness: np.ndarray) -> list[Rect]:
     return parted
 
 
-def find_rings(ink: Ink) -> list[Box]:
+def find_rings(ink: PrintMasks) -> list[Box]:
     """Small closed outlines, square or round, that are not parts of letters."""
     rings = []
     for hole, _, whole in _holes(cv2.morphologyEx(ink.faint, cv2.MORPH_CLOSE, np.ones((3, 3)))):
@@ -91,7 +91,7 @@ def find_rings(ink: Ink) -> list[Box]:
     return rings
 
 
-def find_reference_marks(ink: Ink) -> list[Rect]:
+def find_reference_marks(ink: PrintMasks) -> list[Rect]:
     """Solid rectangles that stand clear of all else."""
     height, width = ink.solid.shape
     page = rect_of((0, 0, width, height))
@@ -151,14 +151,14 @@ def _regular(hole: np.ndarray, hull: np.ndarray) -> bool:
     return max(abs(across), abs(down)) < 0.035
 
 
-def _in_text(ink: Ink, ring: Rect) -> bool:
+def _in_text(ink: PrintMasks, ring: Rect) -> bool:
     reach = min(0.3 * max(ring[2:]), 2)
     sides = [ring._replace(x=x, width=reach) for x in (ring.x - reach - 0.2, ring.right + 0.2)]
     sides += [ring._replace(y=y, height=reach) for y in (ring.y - reach - 0.2, ring.bottom + 0.2)]
     return any(ink.distinct[window(side)].sum() > 0.15 * PER_MM**2 for side in sides)
 
 
-def _outline(ink: Ink, inside: Rect, reach: float) -> Rect:
+def _outline(ink: PrintMasks, inside: Rect, reach: float) -> Rect:
     """The middle of the lines around a hole, measured over `reach` of each side either way from its middle."""
     x, y = inside.centre
     rows = window(Rect(0, y - reach * inside.height, 0, 2 * reach * inside.height), 0.07)[0]

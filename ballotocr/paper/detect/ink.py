@@ -63,7 +63,7 @@ def _deepened(grey: np.ndarray) -> np.ndarray:
     return cv2.subtract(grey, np.full_like(grey, min(0.9 * darkest, 0.55 * paper)))
 
 
-class Ink:
+class PrintMasks:
     """Masks of one straight page. Each is uint8, 1 where it holds."""
 
     def __init__(self, grey: np.ndarray, faint: float = FAINT) -> None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.layout.model import Rect
-from ballotocr.paper.detect.ink import Ink, along, rect_of
+from ballotocr.paper.detect.ink import PrintMasks, along, rect_of
 from ballotocr.paper.detect.sheet import pixels
 
 WHOLE_OUTLINE = 0.95  # share of a target's outline that is inked
@@ -17,7 +17,7 @@ DENSE = 0.45  # share of its extent that a word inks, or a filled target
 LONGEST_STROKE = 2.5  # times the size of a target: a longer straight line is a rule that its mark ran into
 
 
-def lookalikes(target: Rect, oval: bool, ink: Ink) -> Iterator[Rect]:
+def lookalikes(target: Rect, oval: bool, ink: PrintMasks) -> Iterator[Rect]:
     """Every place where one piece of ink has the target's outline and little around it, whatever is inside."""
     width, height = pixels(target.width), pixels(target.height)
     give = 1 + max(width, height) // 50  # pixels: in a photo, large boxes differ by a few percent
@@ -34,7 +34,7 @@ def lookalikes(target: Rect, oval: bool, ink: Ink) -> Iterator[Rect]:
             yield rect_of((left + x + margin - border, top + y + margin - border, width, height))
 
 
-def _pieces(target: Rect, ink: Ink) -> Iterator[tuple[int, int, np.ndarray]]:
+def _pieces(target: Rect, ink: PrintMasks) -> Iterator[tuple[int, int, np.ndarray]]:
     """The corner and mask of each piece of ink that is large enough to hold the target."""
     across, down = (along(ink.faint, cv2.MORPH_OPEN, LONGEST_STROKE * max(target[2:]), axis) for axis in (0, 1))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(ink.faint - (across | down))

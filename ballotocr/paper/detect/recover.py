@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from ballotocr.paper.detect.align import Overlay, Print
-from ballotocr.paper.detect.ink import FAINT, LONG_RULE, Ink, along
-from ballotocr.paper.detect.sheet import Sheet
+from ballotocr.paper.detect.ink import FAINT, LONG_RULE, PrintMasks, along
+from ballotocr.paper.detect.sheet import StraightPage
 from ballotocr.paper.detect.straighten import levelled
 
 MOST_COPIES = 15  # of one page; more add nothing to its blank
@@ -31,7 +31,7 @@ class Pile:
         self.copies = [*self.copies, *filter(None, overlays)][:MOST_COPIES]
         return [other for other, overlay in zip(others, overlays, strict=True) if not overlay]
 
-    def blank(self) -> Sheet:
+    def blank(self) -> StraightPage:
         sheet, count = self.first.sheet, len(self.copies)
         if count == 1:
             return sheet
@@ -39,7 +39,7 @@ class Pile:
         # Each sheet slips its own way in the feeder; the paper's true frame is where they lie on the whole.
         x, y = np.median([copy.offset for copy in self.copies], axis=0)
         sheet = sheet.warped(np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]))
-        sheet = levelled(sheet, Ink(sheet.grey), tolerance=0)[0]
+        sheet = levelled(sheet, PrintMasks(sheet.grey), tolerance=0)[0]
         sheet = sheet.noting(
             f"The blank was recovered from {count} sheets of this page. Look at it for marks that remain."
         )
@@ -49,10 +49,10 @@ class Pile:
         return sheet.turned(Counter(copy.turns for copy in self.copies).most_common(1)[0][0])
 
 
-def sort_into_piles(lots: Iterable[Iterable[Sheet]], pool: Executor) -> list[Pile]:
-    """A pile for each different page, in the order of their first sheets. A lot's sheets are compared all at once."""
+def sort_into_piles(chunks: Iterable[Iterable[StraightPage]], pool: Executor) -> list[Pile]:
+    """A pile for each different page, in the order of their first sheets. A chunk's sheets are compared all at once."""
     piles: list[Pile] = []
-    for sheets in lots:
+    for sheets in chunks:
         unsorted = list(pool.map(Print, sheets))
         for pile in piles:
             unsorted = pile.take(unsorted, pool)
@@ -76,7 +76,7 @@ def common_print(copies: np.ndarray) -> np.ndarray:
 
 def _long_rules(page: np.ndarray) -> np.ndarray:
     """Voters do not draw these, so most of the copies are enough to vouch for them."""
-    ink = Ink(page)
+    ink = PrintMasks(page)
     thin = ink.faint & (ink.darkness > 255 * FAINT)
     across, down = (along(thin, cv2.MORPH_OPEN, LONG_RULE, axis) for axis in (0, 1))
     return cv2.dilate(across | down, np.ones((3, 3)))

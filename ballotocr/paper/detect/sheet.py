@@ -29,7 +29,7 @@ class Scan:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class StraightPage:
     """A straight page at `DPI`, which spans `size` exactly."""
 
     name: str

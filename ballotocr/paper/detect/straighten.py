@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from ballotocr.paper.detect.blemishes import without_streaks
-from ballotocr.paper.detect.ink import DISTINCT, FAINT, Ink, flattened
+from ballotocr.paper.detect.ink import DISTINCT, FAINT, PrintMasks, flattened
 from ballotocr.paper.detect.outline import cut_out, paper_corners
-from ballotocr.paper.detect.sheet import PER_MM, Scan, Sheet, pixels
+from ballotocr.paper.detect.sheet import PER_MM, Scan, StraightPage, pixels
 from ballotocr.paper.detect.sizes import SCREEN_DPI, page_size, papers_shaped, photographed_size
 
 STRAIGHT = 0.8  # degrees of tilt up to which a page is left as it is
@@ -19,33 +19,33 @@ GUIDE_LENGTH = 12  # mm: shorter rules say too little about their direction
 RIM = 0.8  # mm whitened around a sheet cut from its surroundings
 
 
-def straighten(scan: Scan, size: tuple[float, float] | None = None) -> Sheet:
+def straighten(scan: Scan, size: tuple[float, float] | None = None) -> StraightPage:
     """`size` is the paper's, either way round, if the user knows it."""
     corners = None if scan.size else paper_corners(scan.grey)
     sheet = _framed(scan, corners, size)
     if corners is None and not (size or scan.size or papers_shaped(*scan.grey.shape) or (scan.dpi or 0) >= SCREEN_DPI):
         sheet = _close_up(scan, sheet)
-    ink = Ink(sheet.grey)
+    ink = PrintMasks(sheet.grey)
     if not scan.size and (cleaned := without_streaks(sheet.grey, ink)) is not sheet.grey:
-        sheet, ink = replace(sheet, grey=cleaned), Ink(cleaned)
+        sheet, ink = replace(sheet, grey=cleaned), PrintMasks(cleaned)
     sheet, tilt = levelled(sheet, ink, STRAIGHT if corners is None else 0)
     if corners is None and tilt:
         sheet = sheet.noting(f"It was tilted by {tilt:.1f}°, and has been straightened.")
     return sheet
 
 
-def levelled(sheet: Sheet, ink: Ink, tolerance: float) -> tuple[Sheet, float]:
+def levelled(sheet: StraightPage, ink: PrintMasks, tolerance: float) -> tuple[StraightPage, float]:
     """The sheet with its rules level and plumb, and the degrees that this took; 0 if it was within the tolerance."""
     turn = np.eye(3)
     if abs(skew := _skew(ink)) > 0.1:
         turn[:2] = cv2.getRotationMatrix2D(tuple(np.divide(sheet.grey.shape[::-1], 2)), skew, 1)
-        ink = Ink(sheet.warped(turn).grey)
+        ink = PrintMasks(sheet.warped(turn).grey)
     squaring, tilt = _squaring(ink)
     tilt = max(abs(skew), tilt)
     return (sheet.warped(squaring @ turn), tilt) if tilt > tolerance else (sheet, 0)
 
 
-def _framed(scan: Scan, corners: np.ndarray | None, given: tuple[float, float] | None) -> Sheet:
+def _framed(scan: Scan, corners: np.ndarray | None, given: tuple[float, float] | None) -> StraightPage:
     """The page at the working resolution."""
     height, width = scan.grey.shape
     photo = False
@@ -73,12 +73,12 @@ def _framed(scan: Scan, corners: np.ndarray | None, given: tuple[float, float] |
         grey = np.pad(flattened(grey)[rim:-rim, rim:-rim], rim, constant_values=255)
         to_page = np.diag([1 / PER_MM, 1 / PER_MM, 1]) @ to_pixels
         notes.append("The sheet was cut from its surroundings and flattened.")
-    return Sheet(scan.name, grey, size, scan.text.moved(to_page), tuple(notes))
+    return StraightPage(scan.name, grey, size, scan.text.moved(to_page), tuple(notes))
 
 
-def _close_up(scan: Scan, sheet: Sheet) -> Sheet:
+def _close_up(scan: Scan, sheet: StraightPage) -> StraightPage:
     """Of a photo in which the paper's edges cannot be seen, only the printed part, if that is small."""
-    extent = _extent(Ink(sheet.grey))
+    extent = _extent(PrintMasks(sheet.grey))
     if extent is None or (np.ptp(extent, axis=0) / sheet.grey.shape[::-1]).max() > DISTANT:
         return sheet
     border = np.array([[-1], [1]]) * 0.2 * np.ptp(extent, axis=0).max()
@@ -88,7 +88,7 @@ def _close_up(scan: Scan, sheet: Sheet) -> Sheet:
     return replace(close, grey=flattened(close.grey), notes=(note,))
 
 
-def _skew(ink: Ink) -> float:
+def _skew(ink: PrintMasks) -> float:
     """The angle, in degrees clockwise, at which the print falls into the sharpest rows and columns."""
     strokes = cv2.findNonZero(ink.distinct - ink.solid * (ink.darkness < 64))
     if strokes is None:
@@ -103,7 +103,7 @@ def _skew(ink: Ink) -> float:
     return float(max(rough + np.arange(-0.5, 0.5, 0.05), key=lambda angle: sharpness(angle, 2)))
 
 
-def _squaring(ink: Ink) -> tuple[np.ndarray, float]:
+def _squaring(ink: PrintMasks) -> tuple[np.ndarray, float]:
     """The homography that makes nearly straight rules level and plumb, and the largest tilt that it removes.
 
     Under a slight perspective, a rule's slope changes in proportion to its distance from the middle of the page.
@@ -137,7 +137,7 @@ def _squaring(ink: Ink) -> tuple[np.ndarray, float]:
     return np.linalg.inv(to_middle) @ homography @ to_middle, worst
 
 
-def _extent(ink: Ink) -> np.ndarray | None:
+def _extent(ink: PrintMasks) -> np.ndarray | None:
     """The top-left and bottom-right of the print in pixels, strays aside."""
     points = cv2.findNonZero((ink.darkness > 255 * DISTINCT).view(np.uint8))
     return None if points is None else np.percentile(points.reshape(-1, 2), [0.2, 99.8], axis=0)

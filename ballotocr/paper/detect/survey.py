@@ -11,8 +11,8 @@ from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.figures import LARGEST_RING, Box, find_reference_marks, find_rings, find_tables
 from ballotocr.paper.detect.groups import Group
-from ballotocr.paper.detect.ink import Ink
-from ballotocr.paper.detect.sheet import Sheet
+from ballotocr.paper.detect.ink import PrintMasks
+from ballotocr.paper.detect.sheet import StraightPage
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL, read_table
 from ballotocr.paper.detect.targets import group_targets
 from ballotocr.paper.detect.text import COLUMN_HEAD, Text
@@ -30,7 +30,7 @@ SLIGHT = 5  # mm: the most that a digit or letter printed in a cell measures
 
 @dataclass
 class Survey:
-    sheet: Sheet
+    sheet: StraightPage
     groups: list[Group]
     reference_marks: list[Rect]
     left_out: list[Rect]  # empty boxes taken to be for writing, not for marks
@@ -38,8 +38,8 @@ class Survey:
     vote: Rect | None  # a cell that seems to hold a voter's mark
 
 
-def survey(sheet: Sheet, all_boxes: bool = False) -> Survey:
-    ink = Ink(sheet.grey)
+def survey(sheet: StraightPage, all_boxes: bool = False) -> Survey:
+    ink = PrintMasks(sheet.grey)
     tables = find_tables(ink)
     groups: list[Group] = []
     left_out: list[Rect] = []
@@ -59,7 +59,7 @@ def survey(sheet: Sheet, all_boxes: bool = False) -> Survey:
     return Survey(sheet, _joined(_in_reading_order(groups), ink), find_reference_marks(ink), left_out, empty, vote)
 
 
-def _readings(tables: list[list[Box]], ink: Ink) -> Iterator[tuple[list[Group], list[Rect]]]:
+def _readings(tables: list[list[Box]], ink: PrintMasks) -> Iterator[tuple[list[Group], list[Rect]]]:
     """Ways to read a page, from the usual to those that suit a page with no ordinary empty cells."""
     rings = find_rings(ink)
     yield _groups(tables, rings, ink)
@@ -67,8 +67,8 @@ def _readings(tables: list[list[Box]], ink: Ink) -> Iterator[tuple[list[Group], 
     yield _groups(list(map(_overlooking_digits, tables)), _overlooking_digits(rings), ink)
 
 
-def _pale_readings(sheet: Sheet) -> Iterator[tuple[list[Group], list[Rect]]]:
-    ink = Ink(sheet.grey, HAIRLINE)
+def _pale_readings(sheet: StraightPage) -> Iterator[tuple[list[Group], list[Rect]]]:
+    ink = PrintMasks(sheet.grey, HAIRLINE)
     yield from _readings(find_tables(ink), ink)
 
 
@@ -76,7 +76,9 @@ def _cell_count(groups: list[Group]) -> int:
     return sum(len(group.cells) for group in groups)
 
 
-def _groups(tables: list[list[Box]], rings: list[Box], ink: Ink, **limits: float) -> tuple[list[Group], list[Rect]]:
+def _groups(
+    tables: list[list[Box]], rings: list[Box], ink: PrintMasks, **limits: float
+) -> tuple[list[Group], list[Rect]]:
     groups: list[Group] = []
     left_out: list[Rect] = []
     cells = [box for table in tables for box in table]
@@ -186,7 +188,7 @@ def _in_reading_order(groups: list[Group]) -> list[Group]:
     ]
 
 
-def _joined(groups: list[Group], ink: Ink) -> list[Group]:
+def _joined(groups: list[Group], ink: PrintMasks) -> list[Group]:
     """A table like the one before it, with no heading of its own, continues that contest."""
     joined: list[Group] = []
     for group in groups:
@@ -197,7 +199,7 @@ def _joined(groups: list[Group], ink: Ink) -> list[Group]:
     return joined
 
 
-def _continues(before: Group, group: Group, ink: Ink) -> bool:
+def _continues(before: Group, group: Group, ink: PrintMasks) -> bool:
     first, extent = group.choices[0], group.extent
     if group.titled or group.style != before.style or len(first.cells) != len(before.choices[0].cells):
         return False

@@ -10,7 +10,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Choice, Group
-from ballotocr.paper.detect.ink import Ink, window
+from ballotocr.paper.detect.ink import PrintMasks, window
 from ballotocr.paper.rects import ALIGNED, clusters, shared_height, shared_width, transposed
 
 SMALLEST_CELL = 3.5  # mm
@@ -20,7 +20,7 @@ HEADER_SHADE = 12  # grey levels by which a header is darker than every other ro
 SPOILT = 0.2  # share of a mark column's cells that may hold a stamp or a smudge
 
 
-def read_table(table: list[Box], ink: Ink, widest: float = WIDEST_CELL) -> tuple[list[Group], list[Rect]]:
+def read_table(table: list[Box], ink: PrintMasks, widest: float = WIDEST_CELL) -> tuple[list[Group], list[Rect]]:
     """The table's contests, and its areas for writing."""
     if not _names_in_columns(table):
         return _read_rows(table, ink, widest)
@@ -52,7 +52,7 @@ def _names_in_columns(table: list[Box]) -> bool:
     return tall or (len(row) > MOST_RESPONSES and len(beside) <= 2)
 
 
-def _read_rows(table: list[Box], ink: Ink | None, widest: float) -> tuple[list[Group], list[Rect]]:
+def _read_rows(table: list[Box], ink: PrintMasks | None, widest: float) -> tuple[list[Group], list[Rect]]:
     rows = [sorted(row, key=lambda box: box.rect.x) for row in clusters(table, lambda box: box.rect.y)]
     body = [row for row in rows if any(box.empty and min(box.rect[2:]) >= SMALLEST_CELL for box in row)]
     if len(body) > 1 and body[0] is rows[0] and _is_header(body[0], body[1:], ink):
@@ -80,7 +80,7 @@ def _read_rows(table: list[Box], ink: Ink | None, widest: float) -> tuple[list[G
     return groups, areas
 
 
-def _is_header(first: list[Box], rest: list[list[Box]], ink: Ink | None) -> bool:
+def _is_header(first: list[Box], rest: list[list[Box]], ink: PrintMasks | None) -> bool:
     """Whether the first row is a header, although it has an empty cell."""
     printed = [box.rect for box in first if not box.empty]
     if any(box.empty and _same_column(box.rect, rect) for box in rest[0] for rect in printed):

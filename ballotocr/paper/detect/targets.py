@@ -10,7 +10,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import bounds
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Choice, Group
-from ballotocr.paper.detect.ink import Ink, rect_of, window
+from ballotocr.paper.detect.ink import PrintMasks, rect_of, window
 from ballotocr.paper.detect.sheet import pixels
 from ballotocr.paper.detect.tables import MOST_RESPONSES
 from ballotocr.paper.rects import ALIGNED, alike, between, clusters, holds, shared_height
@@ -23,7 +23,7 @@ WRITING_LINE = 15  # mm: the shortest line on which a name is written
 WRITING_HEIGHT = 7  # mm
 
 
-def group_targets(targets: list[Box], frames: list[Rect], ink: Ink) -> list[Group]:
+def group_targets(targets: list[Box], frames: list[Rect], ink: PrintMasks) -> list[Group]:
     """`frames` are the ruled areas of the page, which bound the search for names."""
     page = rect_of((0, 0, *ink.flat.shape[::-1]))
     everything = [target.rect for target in targets]
@@ -77,7 +77,7 @@ def _abreast(left: list[Rect], right: list[Rect]) -> bool:
     )
 
 
-def _gaps(sides: list[tuple[Rect, Rect]], ink: Ink) -> tuple[float, float]:
+def _gaps(sides: list[tuple[Rect, Rect]], ink: PrintMasks) -> tuple[float, float]:
     """The usual distance from a block's targets to print on their left, and on their right."""
     to_left, to_right = [], []
     for left, right in sides:
@@ -97,7 +97,7 @@ def _sides(row: Rect, everything: list[Rect], frames: list[Rect], page: Rect) ->
     return between(left, row.y - 1, row.x, row.bottom + 1), between(row.right, row.y - 1, right, row.bottom + 1)
 
 
-def _writing_area(band: Rect, ink: Ink) -> Rect | None:
+def _writing_area(band: Rect, ink: PrintMasks) -> Rect | None:
     """The room above a line that starts beside the target and has nothing printed on it."""
     rows, columns = window(between(band.x - 3, band.centre[1], band.right - 1, band.bottom + 1))
     lines = cv2.morphologyEx(
@@ -125,7 +125,7 @@ def _under(cell: Rect) -> Rect:
     return Rect(cell.x - 2, cell.bottom, cell.width + 4, 30)
 
 
-def _header(cell: Rect, row: list[Rect], ink: Ink) -> Rect:
+def _header(cell: Rect, row: list[Rect], ink: PrintMasks) -> Rect:
     """Where a response is named: after its target, as in "☐ Yes  ☐ No", or else above it."""
     step = row[1].x - row[0].x if len(row) > 1 else cell.width
     after = Rect(cell.right, cell.y - 1, step - cell.width, cell.height + 2)

@@ -15,7 +15,7 @@ from ballotocr.marks.model import Model, load_model
 from ballotocr.marks.tiles import tight
 from ballotocr.paper.detect.figures import Box
 from ballotocr.paper.detect.groups import Group
-from ballotocr.paper.detect.ink import SPECK, Ink, window
+from ballotocr.paper.detect.ink import SPECK, PrintMasks, window
 from ballotocr.paper.detect.lookalikes import lookalikes
 from ballotocr.paper.detect.sheet import pixels
 from ballotocr.paper.detect.tables import SMALLEST_CELL, WIDEST_CELL
@@ -29,14 +29,14 @@ MOST_STROKES = 3  # separate bits of ink in a mark; words have more
 DENSEST_MARK = 0.75  # share of a table's cell that a pen covers; a dark header covers more
 WORD_HEIGHTS = (1.6, 4.5)  # mm
 DENSE_WORD = 0.5  # share of its extent that a blurred word inks
-SURE = 0.9  # the model's chance of a shape
+SURE = 0.9  # the model's probability of a shape
 THIN = 1  # mm across a printed dash
 SAME_PRINT = 0.5  # mm by which two prints of one symbol differ in size
 FURTHEST_TARGET = 30  # mm before the first target of a column, or beside one, at which another may stand
 DRIFT = 0.015  # mm a mm, of a column on a page that is straight enough to be left as it is
 
 
-def first_vote(groups: list[Group], tables: list[list[Box]], ink: Ink) -> Rect | None:
+def first_vote(groups: list[Group], tables: list[list[Box]], ink: PrintMasks) -> Rect | None:
     """A cell, box or oval that holds a voter's mark. `groups` are the contests that the page's empty cells gave."""
     lone = [group for group in groups if group.style in ("boxes", "ovals")]
     targets = [cell for group in lone for cell in group.cells]
@@ -47,7 +47,7 @@ def first_vote(groups: list[Group], tables: list[list[Box]], ink: Ink) -> Rect |
     return next(chain(*signs, _marked_targets(lone, ink)), None)
 
 
-def _in_mark_columns(table: list[Box], groups: list[Group], ink: Ink) -> Iterator[Rect]:
+def _in_mark_columns(table: list[Box], groups: list[Group], ink: PrintMasks) -> Iterator[Rect]:
     """Marked cells lost from a column of cells for marks, or from such a row where names run downwards."""
     for style, upright in ("rows", lambda rect: rect), ("columns", transposed):
         places = [upright(box.rect) for box in table]
@@ -81,7 +81,7 @@ def _rejoined(place: Rect, like: Rect, places: list[Rect]) -> Rect:
     return whole if any(abs(other.bottom - whole.bottom) < ALIGNED for other in rest) else place
 
 
-def _like_empty_cells(table: list[Box], ink: Ink) -> Iterator[Rect]:
+def _like_empty_cells(table: list[Box], ink: PrintMasks) -> Iterator[Rect]:
     """Large marks in cells the size of an empty one, whether or not their column was found."""
     empty = _sizes(box.rect for box in table if box.empty)
     for cell, content in _drawn_in(table):
@@ -90,7 +90,7 @@ def _like_empty_cells(table: list[Box], ink: Ink) -> Iterator[Rect]:
             yield cell
 
 
-def _drawn_twice(table: list[Box], ink: Ink) -> Iterator[Rect]:
+def _drawn_twice(table: list[Box], ink: PrintMasks) -> Iterator[Rect]:
     """One shape at two sizes in like cells, which print never has. The table may have no empty cell left."""
     marks = [(cell, content, shape) for cell, content in _drawn_in(table) if (shape := _shape_in(cell, ink)) in DRAWN]
     for (cell, content, shape), (other_cell, other, other_shape) in combinations(marks, 2):
@@ -106,7 +106,7 @@ def _drawn_in(table: list[Box]) -> Iterator[tuple[Rect, Rect]]:
             yield cell, content
 
 
-def _marked_targets(groups: list[Group], ink: Ink) -> Iterator[Rect]:
+def _marked_targets(groups: list[Group], ink: PrintMasks) -> Iterator[Rect]:
     """Marked boxes and ovals in a column of empty ones, or close beside one. A printed example stands apart."""
     targets = [cell for group in groups for cell in group.cells]
     kinds: list[tuple[Rect, bool]] = []
@@ -139,12 +139,12 @@ def _in_column(place: Rect, cell: Rect) -> bool:
     return place.x > cell.x - slack and place.right < cell.right + slack
 
 
-def _is_sparse(cell: Rect, ink: Ink) -> bool:
+def _is_sparse(cell: Rect, ink: PrintMasks) -> bool:
     inside = ink.distinct[window(cell, -INSET)]
     return bool(inside.sum() < DENSEST_MARK * inside.size)
 
 
-def _runs_over(cell: Rect, ink: Ink) -> bool:
+def _runs_over(cell: Rect, ink: PrintMasks) -> bool:
     """Whether a stroke reaches from well inside the cell to its outline, which print keeps clear of."""
     inside = ink.distinct[window(cell, -INSET)]
     if not inside.any():
@@ -155,7 +155,7 @@ def _runs_over(cell: Rect, ink: Ink) -> bool:
     return bool((reaches & (sizes.min(axis=1) > min(room) / 2)).any())
 
 
-def _shape_in(cell: Rect, ink: Ink) -> str | None:
+def _shape_in(cell: Rect, ink: PrintMasks) -> str | None:
     """The shape that a count would read in the cell, if it is sure of one."""
     area = window(cell, -INSET)
     if not ink.distinct[area].any():
@@ -168,9 +168,9 @@ def _shape_in(cell: Rect, ink: Ink) -> str | None:
     mark = tight(is_stroke[pieces] * (255 - ink.flat[area]))
     if pixels(WORD_HEIGHTS[0]) < min(mark.shape) < pixels(WORD_HEIGHTS[1]) and (mark > 0).mean() > DENSE_WORD:
         return None  # the letters of a bold word have run together, as if into a dash
-    (chances,), _ = _model().read([mark])
-    shape = READINGS[chances.argmax()]
-    return shape if shape != "other" and chances.max() > SURE else None
+    (probabilities,), _ = _model().read([mark])
+    shape = READINGS[probabilities.argmax()]
+    return shape if shape != "other" and probabilities.max() > SURE else None
 
 
 @cache

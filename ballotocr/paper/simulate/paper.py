@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ballotocr.layout.model import Rect
 from ballotocr.marks import synthetic
 from ballotocr.paper.simulate.fills import Fill, hatched
-from ballotocr.paper.simulate.pens import PENS, Colour, Ink, Pen, trace, transfer
+from ballotocr.paper.simulate.pens import PENS, Colour, InkLayer, Pen, trace, transfer
 from ballotocr.paper.simulate.texture import Seed
 
 MM_PER_INCH = 25.4
@@ -27,7 +27,7 @@ class Paper:
 
     printed: np.ndarray  # grey, 255 where there is no toner
     dpi: float
-    inks: tuple[Ink, ...] = ()
+    inks: tuple[InkLayer, ...] = ()
 
     @property
     def per_mm(self) -> float:
@@ -93,7 +93,7 @@ class Paper:
         box = Rect(centre[0] - diameter / 2, centre[1] - diameter / 2, diameter, diameter)
         return self._with(transfer(cover, box, Pen(0, colour, fade=0.35), self.per_mm, np.random.default_rng(0)))
 
-    def _with(self, ink: Ink) -> Self:
+    def _with(self, ink: InkLayer) -> Self:
         return replace(self, inks=(*self.inks, ink))
 
 

@@ -32,7 +32,7 @@ PENS = {
 }
 
 
-class Ink(NamedTuple):
+class InkLayer(NamedTuple):
     """A patch of one colour. `cover` is uint8, 255 where the ink hides the paper; its corner is in pixels."""
 
     left: int
@@ -41,7 +41,7 @@ class Ink(NamedTuple):
     colour: Colour
 
 
-def trace(strokes: Sequence[np.ndarray], pen: Pen, per_mm: float, rng: np.random.Generator) -> Ink:
+def trace(strokes: Sequence[np.ndarray], pen: Pen, per_mm: float, rng: np.random.Generator) -> InkLayer:
     """The ink of polylines given in millimetres."""
     points = np.concatenate(strokes) * per_mm
     border = (pen.width + 2 * pen.smear) * per_mm + 1
@@ -52,15 +52,15 @@ def trace(strokes: Sequence[np.ndarray], pen: Pen, per_mm: float, rng: np.random
     paths = [((np.vstack([line[:1], line]) * per_mm - corner) * SUPERSAMPLING).astype(np.int32) for line in strokes]
     cv2.polylines(fine, paths, False, 255, max(1, round(pen.width * per_mm * SUPERSAMPLING) - 1))
     cover = cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
-    return Ink(corner[0], corner[1], _pressed(cover, pen, per_mm, rng), pen.colour)
+    return InkLayer(corner[0], corner[1], _pressed(cover, pen, per_mm, rng), pen.colour)
 
 
-def transfer(picture: np.ndarray, box: Rect, pen: Pen, per_mm: float, rng: np.random.Generator) -> Ink:
+def transfer(picture: np.ndarray, box: Rect, pen: Pen, per_mm: float, rng: np.random.Generator) -> InkLayer:
     """The ink of a picture (0 paper, brighter is darker ink), stretched over `box`."""
     size = max(1, round(box.width * per_mm)), max(1, round(box.height * per_mm))
     cover = cv2.resize(picture, size, interpolation=cv2.INTER_AREA if size[0] < picture.shape[1] else cv2.INTER_CUBIC)
     cover = cv2.convertScaleAbs(cover, alpha=255 / max(1, int(cover.max())))
-    return Ink(round(box.x * per_mm), round(box.y * per_mm), _pressed(cover, pen, per_mm, rng), pen.colour)
+    return InkLayer(round(box.x * per_mm), round(box.y * per_mm), _pressed(cover, pen, per_mm, rng), pen.colour)
 
 
 def _pressed(cover: np.ndarray, pen: Pen, per_mm: float, rng: np.random.Generator) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 
 from ballotocr.paper.simulate.damage import Corner, Damage, Line
 from ballotocr.paper.simulate.paper import Paper
-from ballotocr.paper.simulate.pens import Colour, Ink
+from ballotocr.paper.simulate.pens import Colour, InkLayer
 from ballotocr.paper.simulate.texture import add_noise, clouds, darken
 
 LUMA = np.array([0.299, 0.587, 0.114])
@@ -55,7 +55,7 @@ def _seen(colour: Colour, sheet: np.ndarray) -> np.ndarray:
     return np.array(colour, float) if sheet.ndim == 3 else LUMA @ colour
 
 
-def _apply(ink: Ink, sheet: np.ndarray) -> None:
+def _apply(ink: InkLayer, sheet: np.ndarray) -> None:
     left, top = max(ink.left, 0), max(ink.top, 0)
     cover = ink.cover[top - ink.top :, left - ink.left :]
     under = sheet[top : top + cover.shape[0], left : left + cover.shape[1]]

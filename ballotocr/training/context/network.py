@@ -69,7 +69,7 @@ def _as_matrix(weights: torch.Tensor) -> torch.Tensor:
 
 @torch.no_grad()
 def calibrate(network: Network, lessons: Lessons) -> tuple[float, float]:
-    """Scales the scores to the chances that held-out lessons bear out. Returns their loss and accuracy."""
+    """Scales the scores to the probabilities that held-out lessons bear out. Returns their loss and accuracy."""
     network.eval()
     scores = torch.cat(
         [_scores(network, part) for part in np.array_split(lessons.windows, len(lessons.windows) // BATCH + 1)]

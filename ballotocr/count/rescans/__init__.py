@@ -1,0 +1,1 @@
+"""Recognising the same paper in a new scan."""

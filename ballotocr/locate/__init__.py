@@ -1,1 +1,0 @@
-"""Where each cell is on an image."""

@@ -1,0 +1,1 @@
+"""A page's own print: from its blank, or learnt from the sheets."""
