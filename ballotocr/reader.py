@@ -1,4 +1,4 @@
-"""One image to one reading: a pure function of the image, the layouts and the model."""
+"""One image to one reading: a pure function of the image, the layouts, the templates and the model."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import prod
@@ -10,11 +10,12 @@ from ballotocr.ink.sheet import SheetInk
 from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Form
 from ballotocr.marks.model import Model
-from ballotocr.reading import Empty, Outcome, PageReading, SetAside
+from ballotocr.reading import NO_TEMPLATE, Empty, Outcome, PageReading, SetAside
 from ballotocr.registration.picture import Picture
 from ballotocr.registration.refusals import RefusalError
-from ballotocr.registration.register import locate
-from ballotocr.registration.side import Location, Side
+from ballotocr.registration.register import register
+from ballotocr.registration.side import Location, sides_of
+from ballotocr.template.learnt import Templates
 
 BYTES_TOGETHER = 62_000_000  # that the sheets of one chunk may hold: 16 grey A4 scans, or 3 in colour at 300 dpi
 # Reading takes about this much, at the most, for each pixel of a page at the scale of its cells, or for each cell.
@@ -22,13 +23,13 @@ BYTES_A_PIXEL, BYTES_A_CELL = 4, 100_000
 
 
 class Reader:
-    def __init__(self, forms: Sequence[Form], model: Model) -> None:
+    def __init__(self, forms: Sequence[Form], model: Model, templates: Templates | None = None) -> None:
         self._threshold, self._ink = model.threshold, InkReader(model)
-        self._sides = [Side(form, number) for form in forms for number in range(1, len(form.layout.pages) + 1)]
-        self._longest = max(side.scale * max(side.page.size) for side in self._sides)
+        self.sides = sides_of(forms, templates or {})
+        self._longest = max(side.scale * max(side.page.size) for side in self.sides)
         self._page_bytes = max(
             max(BYTES_A_PIXEL * side.scale**2 * prod(side.page.size), BYTES_A_CELL * len(side.cells))
-            for side in self._sides
+            for side in self.sides
         )
 
     def read(self, image: PageImage) -> Outcome:
@@ -44,8 +45,11 @@ class Reader:
         while outcomes := self._read_chunk(self._next_chunk(remaining)):
             yield from outcomes
 
-    def locate(self, image: PageImage) -> Location | Empty | SetAside:
-        return self._locate(Picture(image, self._longest))
+    def register(self, image: PageImage) -> Location | Empty | SetAside:
+        return self._register(self.picture(image))
+
+    def picture(self, image: PageImage) -> Picture:
+        return Picture.decoded(image, self._longest)
 
     def read_at(self, locations: Sequence[Location]) -> list[PageReading]:
         return list(map(self._reading, locations, self._ink.read(locations)))
@@ -57,7 +61,7 @@ class Reader:
 
     def ink(self, image: PageImage) -> SheetInk | None:
         """What is found in the cells, before anything is decided. None for an image that is not read."""
-        location = self.locate(image)
+        location = self.register(image)
         return self._ink.separate(location) if isinstance(location, Location) else None
 
     def _next_chunk(self, images: Iterator[PageImage]) -> list[PageImage]:
@@ -70,19 +74,17 @@ class Reader:
         return chunk
 
     def _read_chunk(self, images: Sequence[PageImage]) -> list[Outcome]:
-        places = list(map(self._locate, [Picture(image, self._longest) for image in images]))
+        places = list(map(self._register, list(map(self.picture, images))))
         readings = iter(self.read_at([place for place in places if isinstance(place, Location)]))
         return [next(readings) if isinstance(place, Location) else place for place in places]
 
-    def _locate(self, picture: Picture) -> Location | Empty | SetAside:
+    def _register(self, picture: Picture) -> Location | Empty | SetAside:
         try:
-            return locate(picture, self._sides) or Empty()
+            return register(picture, self.sides) or Empty()
         except RefusalError as refusal:
-            return SetAside(str(refusal))
+            return SetAside(str(refusal), refusal.nearly)
 
     def _reading(self, location: Location, ink: PageInk) -> PageReading:
-        side, view = location.side, location.view
-        height, width = view.grey.shape
-        to_fractions = np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
-        to_image = tuple((to_fractions @ view.placement.homography).ravel().tolist())
-        return PageReading(side.layout.id, side.number, ink.cells, tuple(ink.outside), self._threshold, to_image)
+        side, to_image = location.side, tuple(location.to_image.ravel().tolist())
+        template = side.name if side.template else NO_TEMPLATE
+        return PageReading(*side.key, ink.cells, tuple(ink.outside), self._threshold, to_image, template)

@@ -7,6 +7,9 @@ from msgspec import Struct
 from ballotocr.layout.model import Rect
 from ballotocr.shapes import READINGS
 
+NO_TEMPLATE = "none"
+"""Of a reading from the layout alone. It only says which page to learn a template for, and is never counted."""
+
 Stage = Literal["structure", "nmf", "context"]
 
 
@@ -60,14 +63,23 @@ class PageReading(Struct, frozen=True, tag="read"):
     outside_ink: tuple[OutsideInk, ...]
     threshold: float  # the model's least probability at which a meaning is counted without review
     to_image: tuple[float, ...]  # 3x3 homography by rows, from page mm to fractions of the image's width and height
+    template: str = ""  # the name of the learnt template that it was read against, or NO_TEMPLATE; empty for a blank
 
 
 class Empty(Struct, frozen=True, tag="empty"):
     """A blank back."""
 
 
-class SetAside(Struct, frozen=True, tag="set-aside"):
+class SetAside(Struct, frozen=True, omit_defaults=True, tag="set-aside"):
     reason: str  # a plain sentence that tells the operator what to do
+    nearly: tuple[str, int] | None = None  # a side with no template that it almost fits, and may help to learn
 
 
 Outcome = PageReading | Empty | SetAside
+
+
+def side_of(outcome: Outcome) -> tuple[str, int] | None:
+    """The layout and page that it shows, or nearly does."""
+    if isinstance(outcome, PageReading):
+        return outcome.layout, outcome.page
+    return outcome.nearly if isinstance(outcome, SetAside) else None

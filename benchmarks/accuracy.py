@@ -63,6 +63,12 @@ def print_scores(heading: str, scores: dict[str, Score]) -> None:
     print_table([heading, *COLUMNS], ([name, *figures(score.total)] for name, score in scores.items()))
 
 
+def print_placings(heading: str, scores: dict[str, Score]) -> None:
+    columns = {"images": "Sheets", "misplaced": "Misplaced", "unread": "Set aside", "held": "Held by a form question"}
+    rows = ([name, *(f"{score.total[column]:,}" for column in columns)] for name, score in scores.items())
+    print_table([heading, *columns.values()], rows)
+
+
 def print_faults(scores: dict[str, Score]) -> None:
     print("\nCounted wrongly:", *(fault for score in scores.values() for fault in score.faults), sep="\n  ")
 
@@ -128,6 +134,7 @@ def generated(samples: Path, cache: Path, first: int, forms: int, **options: obj
         by_conditions[f"{pool}, {recipe.conditions}"].add(score)
     print_scores("Pool", pools)
     print_scores("Conditions", dict(sorted(by_conditions.items())))
+    print_placings("Pool", pools)
     print_table(["Pool", "Decided by", "Share of marks", "Wrong", "Wrong in 10,000"], stage_rows(pools))
     print_faults(pools)
 

@@ -12,18 +12,20 @@ from pathlib import Path
 from msgspec import structs
 
 from ballotocr.count.interpret import Interpreter
-from ballotocr.count.sheets import reading_of
+from ballotocr.count.reasons import FORM_DOUBTS
+from ballotocr.count.sheets import reading_of, standing_of
 from ballotocr.count.store import Count
 from ballotocr.layout.model import Contest
 from ballotocr.reading import PageReading
 
 THRESHOLDS = (0.0, 0.6, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.998, 0.999)
+MISPLACED_FROM = 2  # wrong cells on a sheet: a mark that is read a cell off makes two
 Row = dict[str, str]
 
 
 @dataclass
 class Score:
-    """Tallies of marks, wrong, review, odd, odd counted, images and unread."""
+    """Tallies of marks, wrong, review, odd, odd counted, and of images, unread, misplaced and held."""
 
     total: Counter[str] = field(default_factory=Counter)
     by_stage: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -42,8 +44,8 @@ class Score:
 def score_deck(deck: Path, *scan_options: str) -> Score:
     score, truths = Score(), _by_image((deck / "truth.csv").read_text("utf-8-sig"))
     with tempfile.TemporaryDirectory() as folder:
-        _run("scan", deck / "images", "--layout", deck / "ballot.yaml", "--out", folder, "--no-keep", *scan_options)
-        read = _by_image(_run("export", "marks", folder))
+        run("scan", deck / "images", "--layout", deck / "ballot.yaml", "--out", folder, "--no-keep", *scan_options)
+        read = _by_image(run("export", "marks", folder))
         with Count.open(Path(folder)) as count:
             for image, truth in truths.items():
                 score.total.update(images=1, unread=image not in read)
@@ -57,6 +59,8 @@ def _score_image(score: Score, count: Count, truth: list[Row], rows: list[Row], 
     assert isinstance(reading, PageReading)
     side = count.sides[reading.layout, reading.page]
     reviews = [Interpreter("", side, structs.replace(reading, threshold=each), {}).review for each in THRESHOLDS]
+    is_held = standing_of(count, rows[0]["sheet"]).reason in FORM_DOUBTS.values()
+    wrong = score.total["wrong"]
     true_marks = {_place(row): row["mark"] for row in truth}
     for index, (cell, row) in enumerate(zip(side.cells, rows, strict=True)):
         true_mark = true_marks[_place(row)]
@@ -70,6 +74,7 @@ def _score_image(score: Score, count: Count, truth: list[Row], rows: list[Row], 
         if "wrong" in verdicts or "odd counted" in verdicts:
             counted = f"counted as {row['mark']} ({row['stage']}, {row['confidence']})"
             score.faults.append(f"{name}, {' / '.join(filter(None, _place(row)))}: {true_mark} {counted}")
+    score.total.update(held=is_held, misplaced=score.total["wrong"] - wrong >= MISPLACED_FROM)
 
 
 def _judge(meant: str | None, taken: str | None, reviewed: bool) -> list[str]:
@@ -95,7 +100,7 @@ def _by_image(text: str) -> dict[tuple[str, str], list[Row]]:
     return images
 
 
-def _run(*arguments: object) -> str:
+def run(*arguments: object) -> str:
     command = [sys.executable, "-m", "ballotocr", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8")
     if done.returncode not in (0, 3):  # 3: an image was set aside, and is scored as unread

@@ -14,9 +14,9 @@ from ballotocr.imaging.geometry import project
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form
+from ballotocr.learning.alone import register_alone
 from ballotocr.marks.model import load_model
 from ballotocr.paper.simulate import Damage, encode, print_page, save, scan
-from ballotocr.reader import Reader
 
 ROOT = Path(__file__).resolve().parents[1]
 LAYOUT = """
@@ -90,7 +90,7 @@ def test_ink_outside_the_cells_is_listed_and_drawn(ballotocr, folder):
 def test_cells_are_outlined_where_they_are_printed():
     printed_elsewhere = marked(LAYOUT.replace("[90, 30, 22, 12]", "[91.5, 29, 23, 12]"))
     image = open_image(encode([scan(printed_elsewhere, Damage())]))
-    findings = examine(Reader([Form(parse_layout(LAYOUT), {})], load_model(None)), image)
+    findings = examine(*register_alone(Form(parse_layout(LAYOUT), {}), image, load_model(None)))
     on_paper = project(np.reshape(findings.reading.to_image, (3, 3)), findings.cells[0].corners) * (148, 105)
     assert on_paper == pytest.approx(np.array([[91.5, 29], [114.5, 29], [114.5, 41], [91.5, 41]]), abs=0.5)
 

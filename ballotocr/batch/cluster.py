@@ -12,6 +12,7 @@ from ballotocr.batch.messages import Fault, Page, Read, Setup
 from ballotocr.batch.pool import Pool
 from ballotocr.batch.worker import Worker
 from ballotocr.errors import BallotError, UsageError
+from ballotocr.template.learnt import Templates
 
 try:
     import distributed
@@ -31,11 +32,17 @@ class Cluster(Pool):
         except (OSError, ValueError) as error:
             raise BallotError(f"cannot reach the Dask scheduler {address}: {error}") from None
         self._scan = uuid.uuid4().hex
-        # A task and not scattered data, so that the scheduler can make it again when the worker that held it dies.
-        self._setup = self._client.submit(_checked, [setup], version("ballotocr"), pure=False)
+        self._local = setup
         super().__init__(setup, size)
+        self.use(setup.templates)
         self.size = max(size, sum(self._client.nthreads().values()))
         self._couriers = ThreadPoolExecutor(REQUESTS_PER_THREAD * self.size)
+
+    def use(self, templates: Templates) -> None:
+        super().use(templates)
+        # A task and not scattered data, so that the scheduler can make it again when the worker that held it dies.
+        setup = [self._local._replace(templates=templates)]
+        self._setup = self._client.submit(_checked, setup, version("ballotocr"), pure=False)
 
     def read(self, pages: Sequence[Page]) -> Future[list[Read | Fault]]:
         return self._couriers.submit(self._read, pages)
@@ -87,6 +94,7 @@ def _read_on_cluster(scan: str, setup: Setup, pages: list[Page]) -> list[Read | 
         idle = _idle.setdefault(scan, [])
         worker = idle.pop() if idle else Worker(setup)
     try:
+        worker.use(setup.templates)
         return worker.run("read", pages)
     finally:
         idle.append(worker)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ballotocr.layout.model import Form
+from ballotocr.template.learnt import SAME_IMAGE, Ruling, Templates, ToImage
 
 
 class Setup(NamedTuple):
@@ -13,6 +14,7 @@ class Setup(NamedTuple):
     model: bytes
     model_name: str
     timeout: float  # seconds for one image
+    templates: Templates
 
 
 class Fault(NamedTuple):
@@ -48,3 +50,19 @@ class Page(NamedTuple):
 class Read(NamedTuple):
     sheet: str
     outcome: bytes  # as MessagePack, which is ten times quicker to load than a pickle
+    unsettled: bool  # it shows a page that has no settled template
+
+
+class SamplePage(NamedTuple):
+    page: Page
+    ruling: Ruling | None
+    to_sheet: ToImage = SAME_IMAGE  # from fractions of the page's image, if that only stands in for the sheet's own
+
+
+class Lesson(NamedTuple):
+    """Sheets of one printed side, to learn its templates from."""
+
+    layout: str
+    page: int
+    samples: list[SamplePage]
+    others: list[str]  # the first sheets of the templates that it has already

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from ballotocr.batch.messages import Arrival, Contents, Fault, Page, Read
 from ballotocr.batch.pool import Pool
+from ballotocr.count import originals
+from ballotocr.count.store import Count
 from ballotocr.intake.folders import InputFile
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 # A request costs about as much as a twentieth of a sheet, and a worker cannot share out one that it has begun.
-PAGES_PER_REQUEST = 16
+PAGES_PER_REQUEST, CAUTIOUS_PAGES = 16, 6
 FILES_PER_REQUEST = IDS_PER_REQUEST = 32
 BYTES_PER_REQUEST = 16_000_000
 REQUESTS_AHEAD = 4  # for each worker: enough to keep it busy while the count is written
@@ -34,8 +36,16 @@ class Slot(NamedTuple):
         return self.number == self.contents.pages
 
     @property
+    def is_unsettled(self) -> bool:
+        return isinstance(self.found, Read) and self.found.unsettled
+
+    @property
     def page(self) -> Page:
         return Page(self.contents.copy, self.number, self.found if isinstance(self.found, str) else "")
+
+
+Request = tuple[list[tuple[Slot, bool]], Future[list[Any]]]
+"""Slots, each with whether a worker was asked about it, and the answers for those."""
 
 
 class Pipeline:
@@ -46,17 +56,14 @@ class Pipeline:
     def run(self, files: Sequence[InputFile]) -> Iterator[Slot]:
         """Every page of every file. One that the count has read already comes with just its id."""
         self.expected_pages = len(files)
-        slots = self._stage(self._slots(files), self._pool.identify, lambda slot: slot.found is None, IDS_PER_REQUEST)
-        return self._stage(slots, self._pool.read, self._is_unread, PAGES_PER_REQUEST)
+        return self._read(self._identified(self._slots(files)))
 
     def read_again(self, pages: Sequence[Page]) -> Iterator[dict[str, Read | Fault]]:
         """By sheet, a few at a time."""
-        groups = (pages[start : start + PAGES_PER_REQUEST] for start in range(0, len(pages), PAGES_PER_REQUEST))
+        size = min(max(-(-len(pages) // self._pool.size), 1), PAGES_PER_REQUEST)
+        groups = (pages[start : start + size] for start in range(0, len(pages), size))
         for group, answers in self._in_order((group, self._pool.read(group)) for group in groups):
             yield {page.sheet: answer for page, answer in zip(group, answers, strict=True)}
-
-    def _is_unread(self, slot: Slot) -> bool:
-        return isinstance(slot.found, str) and not self._knows(slot.found)
 
     def _slots(self, files: Sequence[InputFile]) -> Iterator[Slot]:
         for group, answers in self._in_order((group, self._take_in(group)) for group in self._file_groups(files)):
@@ -66,16 +73,43 @@ class Pipeline:
                 for number in range(1, contents.pages + 1):
                     yield Slot(file, contents, number, contents.identity)
 
-    def _stage(
-        self, slots: Iterator[Slot], task: Callable[[list[Page]], Future[Any]], needs: Callable[[Slot], bool], most: int
-    ) -> Iterator[Slot]:
-        """Passes on every slot, with the task's answer in those that need it."""
-        groups = ([(slot, needs(slot)) for slot in group] for group in self._page_groups(slots, most))
-        requests = ((group, task([slot.page for slot, asked in group if asked])) for group in groups)
+    def _identified(self, slots: Iterator[Slot]) -> Iterator[Slot]:
+        groups = self._page_groups(slots, lambda: IDS_PER_REQUEST)
+        requests = (_request(group, self._pool.identify, lambda slot: slot.found is None) for group in groups)
         for group, answers in self._in_order(requests):
-            remaining = iter(answers)
-            for slot, asked in group:
-                yield slot._replace(found=next(remaining)) if asked else slot
+            yield from _answered(group, answers)
+
+    def _read(self, slots: Iterator[Slot]) -> Iterator[Slot]:
+        """Each is read against the templates that the count has when its turn comes, however far the workers run ahead.
+
+        Work done ahead is lost when those change, so little is done ahead while a template may be due.
+        """
+        cautious = any(not page.blank for form in self._pool.forms for page in form.layout.pages)
+        groups = self._page_groups(slots, lambda: CAUTIOUS_PAGES if cautious else PAGES_PER_REQUEST)
+        waiting: deque[Request] = deque()
+
+        def request(group: list[Slot]) -> Request:
+            return _request(
+                group, self._pool.read, lambda slot: isinstance(slot.found, str) and not self._knows(slot.found)
+            )
+
+        while True:
+            room = self._pool.size if cautious else REQUESTS_AHEAD * self._pool.size + 1
+            while len(waiting) < room and not (waiting and waiting[0][1].done()) and (group := next(groups, None)):
+                waiting.append(request(group))
+            if not waiting:
+                return
+            asked, future = waiting.popleft()
+            templates, cautious = self._pool.templates, False
+            for done, slot in enumerate(_answered(asked, future.result()), 1):
+                cautious |= slot.is_unsettled
+                yield slot
+                if self._pool.templates is not templates:
+                    for _, stale in waiting:
+                        stale.cancel()
+                    rests = asked[done:], *(later for later, _ in waiting)
+                    waiting = deque(request([slot for slot, _ in rest]) for rest in rests)
+                    break
 
     def _take_in(self, group: list[tuple[int, InputFile]]) -> Future[list[Contents | Fault]]:
         arrivals = [Arrival(file.path, f"{self._scratch}/{index}", self._keep_in) for index, file in group]
@@ -91,12 +125,12 @@ class Pipeline:
                 yield group
                 group, size = [], 0
 
-    def _page_groups(self, slots: Iterator[Slot], most: int) -> Iterator[list[Slot]]:
+    def _page_groups(self, slots: Iterator[Slot], most: Callable[[], int]) -> Iterator[list[Slot]]:
         """Smaller towards the end, so that the workers finish together."""
         done = 0
         for first in slots:
             share = (self.expected_pages - done) // (2 * self._pool.size - 1)
-            group = [first, *islice(slots, min(max(share, 1), most) - 1)]
+            group = [first, *islice(slots, min(max(share, 1), most()) - 1)]
             done += len(group)
             yield group
 
@@ -110,3 +144,18 @@ class Pipeline:
                 yield oldest, future.result()
         for oldest, future in waiting:
             yield oldest, future.result()
+
+
+def kept_page(count: Count, sheet: str) -> Page | None:
+    place = originals.load(count, sheet)
+    return place and Page(str(place[0]), place[1], sheet)
+
+
+def _request(group: list[Slot], task: Callable[[list[Page]], Future[Any]], needs: Callable[[Slot], bool]) -> Request:
+    asked = [(slot, needs(slot)) for slot in group]
+    return asked, task([slot.page for slot, needed in asked if needed])
+
+
+def _answered(group: list[tuple[Slot, bool]], answers: list[Any]) -> Iterator[Slot]:
+    remaining = iter(answers)
+    return (slot._replace(found=next(remaining)) if asked else slot for slot, asked in group)

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 
 from ballotocr.batch.messages import Fault, Read
@@ -14,11 +14,12 @@ from ballotocr.count.durable import sync_files
 from ballotocr.count.events import ModelUsed
 from ballotocr.count.rereading import record_rereading
 from ballotocr.count.rescans.finder import find_rescans
-from ballotocr.count.scans import Added, ScannedFile, ScannedImage, record_scan
+from ballotocr.count.samples import awaits_template
+from ballotocr.count.scans import Added, ScannedFile, ScannedImage, record_scan, report_on_sheet
 from ballotocr.count.settle import decode_outcome
 from ballotocr.count.store import Count, digest_of
 from ballotocr.export.files import write_files
-from ballotocr.reading import SetAside
+from ballotocr.reading import Outcome, SetAside
 
 COMMIT_SECONDS = 1.0  # about the most work that a kill undoes
 COMMIT_PAGES = 500  # the most that a reviewer's decision waits behind
@@ -34,6 +35,7 @@ class Recorder:
         self._waiting: list[Slot] = []
         self._disk = ThreadPoolExecutor(1)
         self._syncing: tuple[Future[None], list[Slot]] | None = None
+        self._untold: dict[str, None] = {}  # sheets, in order
         self._to_retry: set[str] = set()
         self._synced = self._written = time.monotonic()
 
@@ -47,19 +49,23 @@ class Recorder:
         if not self._syncing and (is_full or time.monotonic() - self._synced >= COMMIT_SECONDS):
             self._sync()
 
-    def replace(self, answers: dict[str, Read | Fault]) -> None:
-        """For sheets that were read again. One that met a passing fault is left for the next run."""
-        outcomes = {
-            sheet: decode_outcome(answer.outcome) if isinstance(answer, Read) else SetAside(answer.reason)
-            for sheet, answer in answers.items()
-            if isinstance(answer, Read) or not answer.passing
-        }
-        self._report(record_rereading(self._count, outcomes, self._model, find_rescans))
+    def replace(self, outcomes: dict[str, Outcome]) -> None:
+        """For sheets that were read again."""
+        news = record_rereading(self._count, outcomes, self._model, find_rescans)
+        self._untold |= dict.fromkeys(news)
 
-    def finish(self) -> None:
+    def release(self, last: bool) -> None:
+        """Reports the sheets whose fate a template could have changed, once none can or the `last` sheet is in."""
+        if last or not awaits_template(self._count):
+            self._report([report_on_sheet(self._count, sheet) for sheet in self._untold])
+            self._untold = {}
+
+    def flush(self) -> None:
         self._commit()
         self._sync()
         self._commit()
+
+    def close(self) -> None:
         self._disk.shutdown()
 
     def _sync(self) -> None:
@@ -74,7 +80,14 @@ class Recorder:
         (sync, waiting), self._syncing = self._syncing, None
         sync.result()
         files = [self._file(list(pages)) for _, pages in groupby(waiting, lambda slot: slot.file.path)]
-        self._report(record_scan(self._count, files, self._model, find_rescans))
+        added = record_scan(self._count, files, self._model, find_rescans)
+        early = awaits_template(self._count)
+        unsettled = {slot.found.sheet for slot in waiting if isinstance(slot.found, Read) and slot.is_unsettled}
+        decoded = {slot.found.sheet for slot in waiting if isinstance(slot.found, Read) and early}
+        open_ended = {"read": unsettled, "set-aside": decoded}
+        told = [image.sheet not in open_ended.get(image.status, ()) for image in added]
+        self._untold |= {image.sheet: None for image, now in zip(added, told, strict=True) if not now}
+        self._report(list(compress(added, told)))
         for slot in waiting:
             if slot.is_last and slot.contents.copy.startswith(self._scratch):
                 Path(slot.contents.copy).unlink(missing_ok=True)

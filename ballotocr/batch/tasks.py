@@ -8,25 +8,43 @@ from typing import Any
 import cv2
 import msgspec
 
-from ballotocr.batch.messages import Arrival, Contents, Fault, Page, Read, Setup
+from ballotocr.batch.messages import Arrival, Contents, Fault, Lesson, Page, Read, Setup
 from ballotocr.count.originals import file_digest, path_of
 from ballotocr.intake import refusals
 from ballotocr.intake.decode import open_document
 from ballotocr.intake.document import Document, sheet_id
 from ballotocr.intake.page import BrokenImageError, PageImage
 from ballotocr.intake.snapshot import UnreadableError, VanishedError, take_snapshot
+from ballotocr.learning.learn import SheetImage, learn
 from ballotocr.marks.model import Model
 from ballotocr.reader import Reader
+from ballotocr.reading import Outcome, PageReading, side_of
+from ballotocr.template.learnt import LearntTemplate, Templates
 
 
 class Tasks:
     def __init__(self, setup: Setup) -> None:
         cv2.setNumThreads(1)
-        self._reader = Reader(setup.forms, Model.from_bytes(setup.model, f"The model {setup.model_name}"))
+        self._forms, self._model = setup.forms, Model.from_bytes(setup.model, f"The model {setup.model_name}")
+        self.use(setup.templates)
         self._last: tuple[str | bytes, Document] | None = None
 
     def run(self, task: str, items: Sequence[Any]) -> list[Any]:
         return self.read(items) if task == "read" else list(map(getattr(self, task), items))
+
+    def use(self, templates: Templates) -> None:
+        self._reader = Reader(self._forms, self._model, templates)
+        self._settled = {"", *(name for name, template in templates.items() if template.settled)}
+
+    def learn(self, lesson: Lesson) -> list[LearntTemplate] | Fault:
+        (form,) = (form for form in self._forms if form.layout.id == lesson.layout)
+        try:
+            sheets = [
+                SheetImage(page.sheet, self._image(page), ruling, to_sheet) for page, ruling, to_sheet in lesson.samples
+            ]
+            return learn(form, lesson.page, sheets, self._model, lesson.others)
+        except Exception as error:
+            return _fault(error)
 
     def take_in(self, arrival: Arrival) -> Contents | Fault:
         """Copies a file and counts its pages. A failure to write the copy is raised: the scan cannot go on."""
@@ -57,14 +75,13 @@ class Tasks:
         sheets: list[str] = []
 
         def image_of(page: Page) -> PageImage:
-            with refusals.decoding():
-                image = self._document(page.source).page(page.number)
+            image = self._image(page)
             sheets.append(page.sheet or sheet_id([image.grey(max(image.size)).tobytes()]))
             return image
 
         try:
-            outcomes = [msgspec.msgpack.encode(outcome) for outcome in self._reader.read_all(map(image_of, pages))]
-            return list(map(Read, sheets, outcomes))
+            outcomes = list(self._reader.read_all(map(image_of, pages)))
+            return list(map(Read, sheets, map(msgspec.msgpack.encode, outcomes), map(self._is_unsettled, outcomes)))
         except Exception as error:
             if len(pages) == 1:
                 return [_fault(error)]
@@ -78,6 +95,13 @@ class Tasks:
         except Exception as error:
             return _fault(error)
         return Page(data, 1, page.sheet) if data else None
+
+    def _is_unsettled(self, outcome: Outcome) -> bool:
+        return outcome.template not in self._settled if isinstance(outcome, PageReading) else bool(side_of(outcome))
+
+    def _image(self, page: Page) -> PageImage:
+        with refusals.decoding():
+            return self._document(page.source).page(page.number)
 
     def _document(self, source: str | bytes) -> Document:
         """Stays open, since the next page is likely to come from the same file."""

@@ -12,8 +12,9 @@ from typing import Any, Literal
 from ballotocr.batch.messages import Fault, Setup
 from ballotocr.errors import BallotError
 from ballotocr.intake import refusals
+from ballotocr.template.learnt import Templates
 
-Task = Literal["take_in", "identify", "read", "extract"]
+Task = Literal["take_in", "identify", "read", "extract", "learn", "use"]
 
 TRIES = 3  # on its own, before an image is blamed: a worker may be killed while it reads a good one
 STARTS = 5
@@ -56,6 +57,14 @@ class Worker:
             except _LostError as lost:
                 if lost.timed_out or not starts_left:
                     raise BallotError(f"a worker cannot start (status {lost.status}); is memory short?") from None
+
+    def use(self, templates: Templates) -> None:
+        """From the next request on."""
+        if templates.keys() != self._setup.templates.keys():
+            self._setup = self._setup._replace(templates=templates)
+            if self._ready:
+                with suppress(_LostError):  # its successor starts with them
+                    self._exchange(("use", [templates], START_SECONDS), START_SECONDS)
 
     def run(self, task: Task, items: Sequence[Any], extra_seconds: float = 0) -> list[Any]:
         """An answer or a `Fault` for each item."""

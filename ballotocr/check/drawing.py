@@ -30,7 +30,8 @@ class Note(NamedTuple):
 class Overlay:
     """A page's picture, drawn on in millimetres."""
 
-    def __init__(self, page: Image.Image, size: tuple[float, float]) -> None:
+    def __init__(self, page: Image.Image, size: Sequence[float], corner: Sequence[float] = (0, 0)) -> None:
+        self._corner = corner
         self.image = page.convert("RGB")
         self._draw = ImageDraw.Draw(self.image, "RGBA")
         self._across, self._down = page.width / size[0], page.height / size[1]
@@ -63,7 +64,7 @@ class Overlay:
         self._draw.text((left + LINE, (top + bottom) / 2), text, colour if clear else "white", font, anchor="lm")
 
     def _at(self, x: float, y: float) -> tuple[float, float]:
-        return x * self._across, y * self._down
+        return (x - self._corner[0]) * self._across, (y - self._corner[1]) * self._down
 
 
 def with_notes(pages: Sequence[Image.Image], notes: Sequence[Note]) -> Image.Image:

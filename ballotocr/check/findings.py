@@ -7,12 +7,12 @@ import numpy as np
 
 from ballotocr.count.counting import Vote, votes_on
 from ballotocr.count.interpret import STAGES, Interpreter, Question
+from ballotocr.count.reasons import REASONS
 from ballotocr.count.side import MARKS, Side
 from ballotocr.imaging.geometry import project
-from ballotocr.intake.page import PageImage
 from ballotocr.layout.model import Cell, Layout
 from ballotocr.reader import Reader
-from ballotocr.reading import Empty, PageReading, SetAside
+from ballotocr.reading import PageReading
 from ballotocr.registration.side import Location
 
 
@@ -38,6 +38,7 @@ class Findings(NamedTuple):
     cells: list[CellFinding]
     questions: list[Question]
     votes: list[Vote]
+    form_doubts: list[str]  # sentences; any of them holds the whole sheet until a person has seen its form
 
     @property
     def remarks(self) -> list[str]:
@@ -45,15 +46,16 @@ class Findings(NamedTuple):
         subjects = defaultdict(list)
         for question in self.questions:
             subjects[question.sentence].append(f"{(question.cell or 0) + 1} {question.option}")
-        return [f"{', '.join(cells)}: {sentence}" for sentence, cells in subjects.items()]
+        return self.form_doubts + [f"{', '.join(cells)}: {sentence}" for sentence, cells in subjects.items()]
 
 
-def examine(reader: Reader, image: PageImage) -> Findings | Empty | SetAside:
-    if not isinstance(location := reader.locate(image), Location):
-        return location
+def examine(reader: Reader, location: Location) -> Findings:
     (reading,) = reader.read_at([location])
     side = Side(location.side.layout, reading.page)
     meaning = Interpreter("", side, reading, {})
+    doubts = [REASONS[doubt] for doubt in location.side.learnt.doubts] if location.side.learnt else []
+    if doubts:
+        meaning.hold(slice(None))
     cells = [
         CellFinding(
             index + 1,
@@ -66,15 +68,15 @@ def examine(reader: Reader, image: PageImage) -> Findings | Empty | SetAside:
         )
         for index, cell in enumerate(side.cells)
     ]
-    return Findings(side.layout, reading, cells, meaning.questions, votes_on(side, meaning.verdict()))
+    return Findings(side.layout, reading, cells, meaning.questions, votes_on(side, meaning.verdict()), doubts)
 
 
 def _outline(location: Location, index: int) -> tuple[np.ndarray, tuple[bool, ...]]:
     assert location.side.edges
     rect, edges = location.side.cells[index].rect, location.side.edges.of_cells[index]
-    left, right, top, bottom = (rect.x, rect.right, rect.y, rect.bottom) + location.fit.offsets[edges]
+    left, right, top, bottom = (rect.x, rect.right, rect.y, rect.bottom) + location.edges.offsets[edges]
     corners = np.array([[[left, top], [right, top], [right, bottom], [left, bottom]]], np.float32)
     # The picture is straightened by the homography alone, so bent paper still shows in it.
     placement = location.view.placement
     straightened = project(np.linalg.inv(placement.homography), placement.pixels(corners))[0]
-    return straightened, tuple(location.fit.found[edges[[2, 1, 3, 0]]].tolist())
+    return straightened, tuple(location.edges.found[edges[[2, 1, 3, 0]]].tolist())

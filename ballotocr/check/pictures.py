@@ -120,6 +120,6 @@ def _sheet_notes(findings: Findings, page: Page) -> list[Note]:
         Note("Line not seen, placed by its neighbours", UNSEEN),
         *_area_notes(page),
         Note(""),
-        Note("For review:" if findings.questions else "Nothing for review."),
+        Note("For review:" if findings.remarks else "Nothing for review."),
         *(Note(remark, ASKED) for remark in findings.remarks),
     ]

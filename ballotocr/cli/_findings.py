@@ -34,7 +34,7 @@ def print_findings(findings: Findings) -> None:
         for ink in findings.reading.outside_ink:
             inks.append([ink.kind, ink.contest, ink.option, str([round(length) for length in ink.area])])
         click.echo(table(inks) + "\n")
-    click.echo("For review:" if findings.questions else "Nothing for review.")
+    click.echo("For review:" if findings.remarks else "Nothing for review.")
     for remark in findings.remarks:
         click.echo(f"  {printable(remark)}")
 

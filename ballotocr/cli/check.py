@@ -22,7 +22,7 @@ SET_ASIDE = 3
 @click.argument("image", required=False, type=FILE)
 @click.option("--image", "number", default=1, type=click.IntRange(1), metavar="N", help="Page of a TIFF or PDF.")
 @click.option("--model", type=FILE, help="A model from train-nmf.  [default: the embedded one]")
-@click.option("--steps", is_flag=True, help="Draw each step of reading the cells, and not the result.")
+@click.option("--steps", is_flag=True, help="Draw each step of finding and reading the cells, and not the result.")
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -77,17 +77,18 @@ def _check_image(form: Form, path: Path, number: int, model: Path | None, steps:
     """The picture, unless the image is broken, and whether the image is set aside."""
     from contextlib import closing
 
-    from ballotocr.check.findings import Findings, examine
+    from ballotocr.check.findings import examine
     from ballotocr.check.pictures import sheet_picture, unread_picture
     from ballotocr.check.steps import steps_picture
     from ballotocr.cli._findings import print_findings
     from ballotocr.intake.decode import open_document, open_image
     from ballotocr.intake.page import BrokenImageError
+    from ballotocr.learning.alone import register_alone
     from ballotocr.marks.model import load_model
-    from ballotocr.reader import Reader
     from ballotocr.reading import SetAside
+    from ballotocr.registration.side import Location
 
-    reader = Reader([form], load_model(model))
+    loaded = load_model(model)
     try:
         with closing(open_document(path)) as document:
             images = len(document)
@@ -95,15 +96,16 @@ def _check_image(form: Form, path: Path, number: int, model: Path | None, steps:
             raise UsageError(f"{path} has no image {number}; its last is {images}.")
         name = f"{path}, image {number} of {images}," if images > 1 else path
         image = open_image(path, number)
-        outcome = examine(reader, image)
-        if isinstance(outcome, Findings):
-            click.echo(f"{name} is read as page {outcome.reading.page}.")
-            print_findings(outcome)
-            ink = reader.ink(image) if steps and outcome.cells else None
-            return steps_picture(ink) if ink else sheet_picture(image, outcome), False
-        verdict = f"is set aside. {outcome.reason}" if isinstance(outcome, SetAside) else "is empty, like a blank back."
+        reader, found = register_alone(form, image, loaded)
+        if isinstance(found, Location):
+            findings = examine(reader, found)
+            click.echo(f"{name} is read as page {findings.reading.page}.")
+            print_findings(findings)
+            return steps_picture(reader, image) if steps else sheet_picture(image, findings), False
+        verdict = f"is set aside. {found.reason}" if isinstance(found, SetAside) else "is empty, like a blank back."
         click.echo(f"{name} {verdict}")
-        return unread_picture(image, form, f"This image {verdict}"), isinstance(outcome, SetAside)
+        picture = steps_picture(reader, image) if steps else unread_picture(image, form, f"This image {verdict}")
+        return picture, isinstance(found, SetAside)
     except BrokenImageError as error:
         click.echo(f"{path} is set aside. {error}")
         return None, True

@@ -40,6 +40,7 @@ def up_to(most: float) -> click.FloatRange:
 @click.option("--pen", "pens", multiple=True, type=click.Choice(["black", "blue", "red", "pencil", "felt"]))
 @click.option("--paper", type=click.Choice(["white", "pink", "yellow", "blue", "green"]))
 @click.option("--shaded-rows/--no-shaded-rows", default=None, help="On pages that have no blank.")
+@click.option("--backing", type=click.IntRange(0, 255), help="Grey level behind the sheet, but for a desk.")
 @click.option("--desk/--no-desk", default=None, help="A desk behind the sheet.")
 @click.option("--margin", type=up_to(100), help="Backing seen around the sheet, mm.")
 @click.option("--skew", type=up_to(45), help="Most skew, degrees.")

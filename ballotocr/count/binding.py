@@ -22,6 +22,8 @@ def open_for_scan(folder: Path, forms: Sequence[Form]) -> Count:
         if not count.version:
             start(count, forms)
         count.require_open()
+        with count.writing():
+            count.db.execute("CREATE INDEX IF NOT EXISTS sheets_to_retry ON sheets (id) WHERE retry")
         for form in forms:
             require_bound(count, form)
     except BaseException:

@@ -5,7 +5,20 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ballotocr.count.events import Answer, Decided, Enter, Ink, Mark, Reject, Twin, Undone, Void, WriteIn, subject
+from ballotocr.count.events import (
+    Answer,
+    Decided,
+    Enter,
+    FormRuling,
+    Ink,
+    Mark,
+    Reject,
+    Twin,
+    Undone,
+    Void,
+    WriteIn,
+    subject,
+)
 from ballotocr.count.log import record
 from ballotocr.count.names import Spellings, tidy, write_in_names
 from ballotocr.count.settle import answers_on, decode_answer
@@ -69,6 +82,8 @@ class Checker:
 
     def check(self, answer: Answer) -> Answer:
         standing = standing_of(self.count, answer.sheet)
+        if isinstance(answer, FormRuling):
+            return self._check_ruling(answer)
         if standing.state == "withdrawn":
             raise UsageError("this sheet has been withdrawn with its batch")
         match answer:
@@ -87,6 +102,16 @@ class Checker:
                     raise AlreadyDecided(f"this sheet is {standing.state}, so it has no cells to decide")
                 return self._check_part(answer, counted)
         return answer
+
+    def _check_ruling(self, ruling: FormRuling) -> FormRuling:
+        template = self.count.templates.get(ruling.template)
+        if not template or template.sheets[0] != ruling.sheet:
+            raise AlreadyDecided("the form has been learnt again from more sheets; look at it again")
+        if ruling.fit not in range(len(template.fits)) or not {*ruling.printed} <= {*template.printlike}:
+            raise UsageError("this form has no such fit, or no such cell with print in it")
+        if ruling.fit or ruling.foreign:  # the cells that were shown are then not this ballot's
+            return replace(ruling, printed=())
+        return replace(ruling, printed=tuple(sorted({*ruling.printed})))
 
     def _side(self, layout: str, page: int) -> Side:
         if (layout, page) not in self.sides:
@@ -112,6 +137,8 @@ class Checker:
 
 def _require_first(count: Count, answer: Answer) -> None:
     earlier = answers_on(count, answer.sheet).get(subject(answer))
+    if isinstance(earlier, FormRuling) and isinstance(answer, FormRuling) and earlier.template != answer.template:
+        return  # about an earlier picture, and the question has been asked again
     if earlier and earlier != answer:
         query = "SELECT who, at FROM decisions WHERE sheet = ? AND subject = ? ORDER BY id DESC"
         who, at = count.db.execute(query, (answer.sheet, subject(answer))).fetchone()

@@ -64,7 +64,17 @@ class Reject(Record, frozen=True):
     side: tuple[str, int] | None = None
 
 
-Answer = Mark | Ink | WriteIn | Void | Twin | Enter | Reject
+class FormRuling(Record, frozen=True):
+    """A person has seen a learnt template with the cells and names drawn on it. It covers every sheet of that print."""
+
+    sheet: str  # the template's first
+    template: str  # its digest
+    fit: int = 0  # which of its fits is right
+    printed: tuple[int, ...] = ()  # the cells in which it shows print, and not votes
+    foreign: bool = False  # it is not this ballot
+
+
+Answer = Mark | Ink | WriteIn | Void | Twin | Enter | Reject | FormRuling
 
 
 def subject(answer: Answer) -> str:
@@ -74,6 +84,8 @@ def subject(answer: Answer) -> str:
             return f"{answer.__struct_config__.tag}:{about}"
         case Ink(contest=name) | Void(contest=name) | Twin(twin=name):
             return f"{answer.__struct_config__.tag}:{name}"
+        case FormRuling():
+            return "form"
     return "sheet"
 
 
@@ -118,11 +130,21 @@ class Scanned(Record, frozen=True):
     moved: tuple[tuple[int, str], ...] = ()  # images whose file is now at another path
 
 
+class Learnt(Record, frozen=True):
+    """Templates, as digests, for pages that have no blank."""
+
+    templates: tuple[str, ...]
+    retired: tuple[str, ...] = ()  # those that they replace
+    sample: tuple[str, ...] = ()  # the sheets that they were learnt from
+    side: tuple[str, int] | None = None  # the layout and page of those
+
+
 class Reread(Record, frozen=True):
-    """Sheets were tried against a style that was added after they were read."""
+    """Sheets were tried against a style or a template that came after they were read."""
 
     model: ModelUsed
-    outcomes: dict[str, str]  # digests, by sheet; empty where the sheet shows the same side as before
+    outcomes: dict[str, str]  # digests, by sheet; empty where the sheet shows the same side and template as before
+    kept: tuple[str, ...] = ()  # sheets whose cells lie where they did, so that decisions on those stand
 
 
 class Suspected(Record, frozen=True):
@@ -182,6 +204,7 @@ class Reopened(Record, frozen=True):
 Event = (
     Bound
     | Scanned
+    | Learnt
     | Reread
     | Suspected
     | Decided

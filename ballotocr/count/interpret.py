@@ -12,7 +12,7 @@ from ballotocr.count.side import BLANK, LETTERS, MARKS, Block, Side
 from ballotocr.reading import CellReading, PageReading
 from ballotocr.shapes import BARS, READINGS
 
-Kind = Literal["mark", "ink", "write-in", "rescan", "set-aside"]
+Kind = Literal["mark", "ink", "write-in", "rescan", "set-aside", "form"]
 Answers = dict[str, Answer | None]
 """The standing answer on each subject of one sheet; None where merged stations disagree."""
 
@@ -31,7 +31,7 @@ class Question(NamedTuple):
     cell: int | None = None
     guess: str = ""
     confidence: float = 0.0
-    twin: str = ""
+    twin: str = ""  # the sheet that this may be a rescan of, or the first of its template
     decisive: bool = False  # what is open in this contest could change an outcome
 
     @property

@@ -1,15 +1,17 @@
 """The one way to change a count: an event is added to the log and applied to the tables, in one transaction."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 
 import msgspec
 
 from ballotocr.count import events
 from ballotocr.count.events import Entry, Event, subject
-from ballotocr.count.settle import settle, settle_afresh
+from ballotocr.count.settle import UNTRIED, settle, settle_afresh
 from ballotocr.count.store import Count
+from ballotocr.count.templates import SAMPLED, hold_on, sampled
 
 decode_entry = msgspec.json.Decoder(Entry).decode
 
@@ -38,6 +40,8 @@ def apply(count: Count, number: int, entry: Entry) -> None:
             _bind(count, event)
         case events.Scanned():
             _add_images(count, event)
+        case events.Learnt():
+            _take_templates(count, event)
         case events.Reread():
             _replace_outcomes(count, event)
         case events.Suspected():
@@ -52,7 +56,8 @@ def apply(count: Count, number: int, entry: Entry) -> None:
             _add_decisions(count, number, entry, [(event.sheet, about, None) for about in event.subjects])
         case events.Undone():
             sheets = _column(count, "SELECT sheet FROM decisions WHERE entry = ?", event.entry)
-            db.execute("DELETE FROM decisions WHERE entry = ?", [event.entry])
+            with _following_holds(count):
+                db.execute("DELETE FROM decisions WHERE entry = ?", [event.entry])
             settle(count, sheets)
         case events.Withdrawn() | events.Reinstated():
             if isinstance(event, events.Withdrawn):
@@ -73,7 +78,7 @@ def _bind(count: Count, event: events.Bound) -> None:
     styles = len(count.forms)
     count.set("forms", event.forms)
     if len(event.forms) > styles:
-        count.db.execute("UPDATE sheets SET retry = 1 WHERE state = 'set-aside' OR ?", [event.reread])
+        count.db.execute(f"UPDATE sheets SET retry = {UNTRIED} WHERE state = 'set-aside' OR ?", [event.reread])
     settle_afresh(count)
 
 
@@ -97,18 +102,42 @@ def _add_images(count: Count, event: events.Scanned) -> None:
     settle(count, changed + [seen.sheet for seen in event.images])
 
 
+def _take_templates(count: Count, event: events.Learnt) -> None:
+    with _following_holds(count):
+        live = [name for name in count.templates if name not in event.retired]
+        count.set("templates", list(dict.fromkeys([*live, *event.templates])))
+    if event.side:
+        count.set(SAMPLED.format(*event.side), sorted({*sampled(count, event.side), *event.sample}))
+    # With nothing learnt, only the sample has news. A merger takes its stations' templates, and has no sheets yet.
+    count.db.executemany(f"UPDATE sheets SET retry = retry | {UNTRIED} WHERE sheet = ?", [[s] for s in event.sample])
+    if event.templates:
+        count.db.execute(f"UPDATE sheets SET retry = retry | {UNTRIED} WHERE retry OR state = 'set-aside'")
+
+
+@contextmanager
+def _following_holds(count: Count) -> Iterator[None]:
+    """Settles the sheets of any template that what is done meanwhile holds back or releases."""
+    before = {name: hold_on(count, name) for name in count.templates}
+    yield
+    if moved := [hold for name, hold in before.items() if hold != hold_on(count, name)]:
+        query = "SELECT sheet FROM sheets WHERE retry OR ? ORDER BY id"
+        settle(count, _column(count, query, any(hold.settled for hold in moved)))
+
+
 def _replace_outcomes(count: Count, event: events.Reread) -> None:
     db, changed = count.db, {sheet: outcome for sheet, outcome in event.outcomes.items() if outcome}
-    db.executemany("UPDATE sheets SET retry = 0 WHERE sheet = ?", [[sheet] for sheet in event.outcomes])
+    db.executemany(
+        f"UPDATE sheets SET retry = retry & ~{UNTRIED} WHERE sheet = ?", [[sheet] for sheet in event.outcomes]
+    )
     for sheet, outcome in changed.items():
         _add_model(count, event.model)
         db.execute("UPDATE sheets SET outcome = ?, model = ? WHERE sheet = ?", (outcome, event.model.digest, sheet))
-        # Decisions on its parts were about the cells of another side, unless a person had entered the sheet by then.
-        db.execute(
-            "DELETE FROM decisions AS part WHERE sheet = ?1 AND subject NOT LIKE 'twin:%' AND NOT EXISTS"
-            " (SELECT 1 FROM decisions WHERE sheet = ?1 AND subject = 'sheet' AND id <= part.id)",
-            [sheet],
-        )
+    # Decisions on its parts were about other cells, unless a person had entered the sheet by then.
+    db.executemany(
+        "DELETE FROM decisions AS part WHERE sheet = ?1 AND subject NOT LIKE 'twin:%' AND subject != 'form'"
+        " AND NOT EXISTS (SELECT 1 FROM decisions WHERE sheet = ?1 AND subject = 'sheet' AND id <= part.id)",
+        [[sheet] for sheet in changed if sheet not in event.kept],
+    )
     settle(count, changed)
 
 
@@ -118,7 +147,8 @@ def _add_model(count: Count, model: events.ModelUsed) -> None:
 
 def _add_decisions(count: Count, number: int, entry: Entry, rows: Sequence[tuple[str, str, str | None]]) -> None:
     stamped = [(number, entry.at, entry.who, *row) for row in rows]
-    count.db.executemany("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", stamped)
+    with _following_holds(count):
+        count.db.executemany("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)", stamped)
     settle(count, (sheet for sheet, _, _ in rows))
 
 

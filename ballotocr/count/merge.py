@@ -22,7 +22,7 @@ from ballotocr.count.rescans.finder import find_rescans
 from ballotocr.count.results import Result, result_of
 from ballotocr.count.scans import hold_rescans, later_first, search_rescans
 from ballotocr.count.settle import answers_on, decode_answer, decode_outcome
-from ballotocr.count.sheets import reading_of, standing_of, untried
+from ballotocr.count.sheets import reading_of, standing_of
 from ballotocr.count.store import Count, digest_of
 from ballotocr.errors import LayoutError, UsageError
 from ballotocr.layout.model import Form
@@ -65,6 +65,8 @@ def merge(stations: Stations, target: Replica, who: str | None = None) -> None:
     with target.writing():
         start(target, _common_forms(stations), who)
         record(target, events.Merged({name: count.digest for name, count in stations.items()}), who)
+        if templates := tuple(name for count in stations.values() for name in count.templates):
+            record(target, events.Learnt(templates), who)
         merger = Merger(stations, target, who)
         for add in (merger.add_images, merger.add_decisions):
             for name, count in stations.items():
@@ -80,10 +82,8 @@ def _common_forms(stations: Stations) -> list[Form]:
     for name, count in stations.items():
         if len(stations) > 1 and all(contests[name].isdisjoint(contests[other]) for other in stations if other != name):
             raise LayoutError(f"{name} has no contest in common with the other counts; is it of the same election?")
-        if untried(count):
-            raise UsageError(
-                f"{name} has sheets that are not yet tried against its added style; run `scan` there first"
-            )
+        if any(problem.kind in ("untried", "unlearnt") for problem in result_of(count).problems):
+            raise UsageError(f"{name} has sheets that are still to be read again; run `scan` there first")
         for style, form in count.forms.items():
             if found := differences(forms.setdefault(style, form), form):
                 raise LayoutError(
@@ -146,7 +146,7 @@ class Merger:
     def add_decisions(self, station: str) -> None:
         rows = self.stations[station].db.execute(
             "SELECT entry, at, who, sheet, subject, answer FROM decisions JOIN sheets USING (sheet)"
-            " WHERE state NOT IN ('gone', 'withdrawn') ORDER BY decisions.id"
+            " WHERE state NOT IN ('gone', 'withdrawn') OR subject = 'form' ORDER BY decisions.id"
         )
         twins: dict[tuple[str, str], bool] = {}
         for (_, at, who), group in groupby(rows, itemgetter(0, 1, 2)):
@@ -198,5 +198,7 @@ def _view(count: Count, sheet: str) -> View | None:
     query = "SELECT 1 FROM sheets WHERE sheet = ? AND state NOT IN ('gone', 'withdrawn')"
     if not count.db.execute(query, [sheet]).fetchone():
         return None
-    answers = {about: answer for about, answer in answers_on(count, sheet).items() if not about.startswith("twin:")}
+    answers = {
+        about: answer for about, answer in answers_on(count, sheet).items() if not about.startswith(("twin:", "form"))
+    }
     return View(standing_of(count, sheet).verdict, answers)

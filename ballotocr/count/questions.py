@@ -7,12 +7,21 @@ from ballotocr.count.results import contests_of
 from ballotocr.count.store import Count
 from ballotocr.count.totals import running_totals
 
-__all__ = ["Question", "lookalikes", "queue", "waiting"]
+__all__ = ["Question", "held_by", "lookalikes", "queue", "waiting"]
+
+# Every sheet of a print has the question about its form, and the first of them asks it.
+ASKED = "(kind != 'form' OR serial IN (SELECT min(serial) FROM questions WHERE kind = 'form' GROUP BY twin))"
 
 
 def waiting(count: Count) -> dict[str, int]:
     """How many questions of each kind are open."""
-    return dict(count.db.execute("SELECT kind, count(*) FROM questions GROUP BY kind"))
+    return dict(count.db.execute(f"SELECT kind, count(*) FROM questions WHERE {ASKED} GROUP BY kind"))
+
+
+def held_by(count: Count, question: Question) -> int:
+    """How many sheets wait for a question about their form."""
+    query = "SELECT count(*) FROM questions WHERE kind = 'form' AND twin = ?"
+    return count.db.execute(query, [question.twin]).fetchone()[0]
 
 
 def lookalikes(count: Count) -> list[tuple[str, str, int]]:
@@ -33,7 +42,7 @@ def queue(
     wanted = {
         key: value for key, value in {"kind": kind, "guess": guess, "reason": reason}.items() if value is not None
     }
-    where = "".join(f" AND {key} = :{key}" for key in wanted)
+    where = f" AND {ASKED}" + "".join(f" AND {key} = :{key}" for key in wanted)
     questions: list[Question] = []
     with count.snapshot():
         unsettled = [contest.id for contest in contests_of(count, running_totals(count)) if contest.could_change]

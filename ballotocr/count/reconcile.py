@@ -17,6 +17,8 @@ PROBLEMS = {
     "over-issued": "{ballots} ballots of {layout} were counted, but only {issued} were issued.",
     "over-eligible": "{contest} has {ballots} ballots, but only {eligible} people may vote.",
     "untried": "Sheets not yet tried against the added style: {sheets}. Run `ballotocr scan` with their images.",
+    "form": "Sheets that wait for a question about their form: {sheets}. Answer it in `ballotocr review`.",
+    "unlearnt": "Sheets that wait to be read against their form's template: {sheets}. Run `ballotocr scan` again.",
     "short": "Batch {batch} should hold {expected} ballots, but has {ballots}. Sheets set aside there: {set_aside}.",
     "over": "Batch {batch} should hold {expected} ballots, but has {ballots}. Look for sheets scanned twice.",
     "unlisted": "Batch {batch} holds {ballots} ballots, but is not in the manifest.",

@@ -66,8 +66,11 @@ def _result(count: Count, overall: Counter[Key], by_batch: dict[str, Counter[Key
         for contest in contests
         if contest.eligible and contest.ballots > contest.eligible
     ]
-    if sheets := len(untried(count)):
+    if len(layouts) > 1 and (sheets := len(untried(count))):
         problems.append(problem("untried", sheets=sheets))
+    problems += [
+        problem(key[1], sheets=sheets) for key, sheets in sorted(overall.items()) if key[0] == "held" and sheets
+    ]
     reasons = sorted((key[1:], sheets) for key, sheets in overall.items() if key[0] == "reason")
     return Result(
         title=" / ".join(dict.fromkeys(layout.title or layout.id for layout in layouts)),

@@ -9,7 +9,7 @@ from ballotocr.count.log import record
 from ballotocr.count.sheets import Status, image_status
 from ballotocr.count.store import Count
 from ballotocr.count.totals import decode_standing
-from ballotocr.reading import Outcome, PageReading
+from ballotocr.reading import NO_TEMPLATE, Outcome, PageReading
 
 
 class ScannedImage(NamedTuple):
@@ -131,7 +131,11 @@ class Arrivals:
 
 
 def search_rescans(count: Count, outcomes: dict[str, Outcome], find_rescans: RescanFinder) -> Iterable[Rescan]:
-    sheets = [NewSheet(*_place(count, name), read) for name, read in outcomes.items() if isinstance(read, PageReading)]
+    sheets = [
+        NewSheet(*_place(count, name), read)
+        for name, read in outcomes.items()
+        if isinstance(read, PageReading) and read.template != NO_TEMPLATE
+    ]
     return find_rescans(count, sheets) if sheets else ()
 
 
@@ -148,6 +152,15 @@ def later_first(count: Count, sheet: str, twin: str) -> tuple[str, str]:
 
 def _place(count: Count, sheet: str) -> tuple[int, str, str]:
     return count.db.execute("SELECT id, sheet, batch FROM sheets WHERE sheet = ?", [sheet]).fetchone()
+
+
+def report_on_sheet(count: Count, sheet: str) -> Added:
+    """On the image of it that counts."""
+    query = (
+        "SELECT path, file, number, images.batch FROM sheets JOIN images ON images.id = image WHERE sheets.sheet = ?"
+    )
+    path, file, number, batch = count.db.execute(query, [sheet]).fetchone()
+    return report_on(count, Sighting(path, file, number, batch, sheet, "", "", False))
 
 
 def report_on(count: Count, seen: Sighting) -> Added:

@@ -1,4 +1,4 @@
--- The evidence: a hash-chained log, and the forms and readings that it names by digest.
+-- The evidence: a hash-chained log, and the forms, templates and readings that it names by digest.
 CREATE TABLE log (entry INTEGER PRIMARY KEY, body TEXT NOT NULL, digest TEXT NOT NULL);
 
 CREATE TRIGGER log_keeps_its_text BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
@@ -34,7 +34,7 @@ CREATE TABLE sheets (
     sheet TEXT NOT NULL UNIQUE,
     outcome TEXT NOT NULL,
     model TEXT NOT NULL,
-    retry INTEGER NOT NULL DEFAULT 0,  -- read before a style was added
+    retry INTEGER NOT NULL DEFAULT 0,  -- bits: 1 is to be read again, 2 has no settled template
     image INTEGER,  -- the one that counts; the others are duplicates
     batch TEXT,
     state TEXT,

@@ -1,16 +1,20 @@
 """Brings sheets' standings, their questions and the running totals into line with the readings and decisions."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 
 import msgspec
 
 from ballotocr.count.events import Answer, Enter, Mark, Reject, Twin, Void, subject
 from ballotocr.count.interpret import Answers, Interpreter, Question
+from ballotocr.count.reasons import REASONS
 from ballotocr.count.store import Count
+from ballotocr.count.templates import FOREIGN, FORM, OUTDATED, UNLEARNT, Hold, hold_on, ruling_on
 from ballotocr.count.totals import Standing, State, Totals, decode_standing, update_running_totals
-from ballotocr.reading import Empty, Outcome, PageReading, SetAside
+from ballotocr.reading import Empty, Outcome, PageReading, SetAside, side_of
 
 OUT_OF_THE_COUNT = ("withdrawn", "rejected", "gone")
+UNTRIED, UNSETTLED = 1, 2  # bits of a sheet's `retry`: it is to be read again; it has no settled template
 
 decode_outcome = msgspec.msgpack.Decoder(Outcome).decode
 decode_answer = msgspec.json.Decoder(Answer).decode
@@ -20,7 +24,7 @@ def answers_on(count: Count, sheet: str) -> Answers:
     answers: Answers = {}
     for about, answer in count.db.execute("SELECT subject, answer FROM decisions WHERE sheet = ? ORDER BY id", [sheet]):
         if about == "sheet":  # a decision on the whole sheet takes the place of those on its parts
-            answers = {key: value for key, value in answers.items() if key.startswith("twin:")}
+            answers = {key: value for key, value in answers.items() if key.startswith(("twin:", FORM))}
         answers[about] = answer and decode_answer(answer)
     return answers
 
@@ -47,6 +51,7 @@ class Settler:
     def __init__(self, count: Count) -> None:
         self.count, self.db, self.sides = count, count.db, count.sides
         self.added, self.removed = Totals(self.sides), Totals(self.sides)
+        self._hold_on = cache(partial(hold_on, count))
         self.twins_moved = False  # a sheet left or re-entered the count, so its rescans may stand differently
 
     def settle(self, sheet: str) -> None:
@@ -56,12 +61,18 @@ class Settler:
         images.sort(key=lambda image: (image[2] is not None, image[0]))
         image, batch, withdrawn = images[0] if images else (None, "", None)
         questions: list[Question] = []
+        hold = Hold(settled=True)
         if not images:
             standing = Standing("gone", batch)
         elif withdrawn is not None:
             standing = Standing("withdrawn", batch, withdrawn)
         else:
-            standing, questions = self._judge(serial, sheet, batch, decode_outcome(self.count.blob(outcome)))
+            reading, answers = decode_outcome(self.count.blob(outcome)), answers_on(self.count, sheet)
+            if isinstance(reading, PageReading) and not answers.get("sheet"):
+                hold = self._hold_on(reading.template)
+            elif isinstance(reading, SetAside) and reading.nearly and not answers.get("sheet"):
+                hold = Hold(settled=False)
+            standing, questions = self._judge(serial, sheet, batch, reading, answers, hold)
         # Blank backs often come out of a scanner identical, and are not copies of each other for that.
         copy: State = "empty" if standing.state == "empty" else "duplicate"
         standing.copies = tuple((batch, copy if why is None else "withdrawn") for _, batch, why in images[1:])
@@ -69,9 +80,11 @@ class Settler:
         if before:
             self.removed.add(decode_standing(before))
         invalid = self.added.add(standing)
+        retry = UNTRIED * (hold.reason == OUTDATED) | UNSETTLED * (not hold.settled)
         self.db.execute(
-            "UPDATE sheets SET image = ?, batch = ?, state = ?, invalid = ?, standing = ? WHERE id = ?",
-            (image, batch, standing.state, invalid, msgspec.msgpack.encode(standing), serial),
+            "UPDATE sheets SET image = ?, batch = ?, state = ?, invalid = ?, standing = ?,"
+            f" retry = retry & {UNTRIED} | ? WHERE id = ?",
+            (image, batch, standing.state, invalid, msgspec.msgpack.encode(standing), retry, serial),
         )
         if state:
             self.twins_moved |= (state in OUT_OF_THE_COUNT) != (standing.state in OUT_OF_THE_COUNT)
@@ -79,9 +92,13 @@ class Settler:
         for place, question in enumerate(questions):
             self.db.execute("INSERT INTO questions VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", (serial, place, *question[:-1]))
 
-    def _judge(self, serial: int, sheet: str, batch: str, outcome: Outcome) -> tuple[Standing, list[Question]]:
-        answers = answers_on(self.count, sheet)
-        whole = answers.get("sheet")
+    def _judge(
+        self, serial: int, sheet: str, batch: str, outcome: Outcome, answers: Answers, hold: Hold
+    ) -> tuple[Standing, list[Question]]:
+        whole, side = answers.get("sheet"), side_of(outcome)
+        ruling = ruling_on(self.count, sheet, side) if FORM in answers and side and not whole else None
+        if hold.reason == FOREIGN or (ruling and ruling.foreign):
+            return Standing("rejected", batch, REASONS[FOREIGN]), []
         disputed = "sheet" in answers and whole is None
         if isinstance(whole, Reject) and not whole.side:
             return Standing("rejected", batch, whole.reason), []
@@ -104,6 +121,15 @@ class Settler:
                 state, questions = "suspected", [Question(sheet, f"twin:{twin}", "rescan", evidence, twin=twin)]
             elif answer.same:
                 return Standing("duplicate", batch, f"The same paper as sheet {twin}."), []
+        if hold.reason:
+            cells.hold(slice(None))
+            # Nothing else is asked meanwhile, since the answer may move the cells.
+            asked = (
+                []
+                if hold.reason in (UNLEARNT, OUTDATED)
+                else [Question(sheet, FORM, "form", hold.reason, twin=hold.first)]
+            )
+            return Standing("pending", batch, REASONS[hold.reason if asked else UNLEARNT], cells.verdict()), asked
         if questions and not questions[0].contest:
             cells.hold(slice(None))
         reason = whole.reason if isinstance(whole, Reject) else "Entered by hand." if whole else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ballotocr.count.interpret import CERTAIN, STAGES
-from ballotocr.count.settle import decode_outcome
+from ballotocr.count.settle import UNTRIED, decode_outcome
 from ballotocr.count.side import MARKS
 from ballotocr.count.store import Count
 from ballotocr.count.totals import Standing, State, decode_standing
@@ -78,15 +78,13 @@ def images(count: Count) -> Iterator[Image]:
 
 
 def untried(count: Count) -> list[str]:
-    """The sheets that were read before a style was added, and have yet to be tried against it.
+    """The sheets that were read before a style or a template came, and have yet to be tried against it.
 
     Left out are those that a person has entered or rejected, and files that could not be decoded.
     """
-    if len(count.forms) == 1:  # spares most counts a pass through all their sheets
-        return []
     query = (
         "SELECT sheets.sheet FROM sheets JOIN images ON images.id = image"
-        " WHERE retry AND withdrawn IS NULL AND NOT unfinished"
+        f" WHERE retry AND retry & {UNTRIED} AND withdrawn IS NULL AND NOT unfinished"
         " AND sheets.sheet NOT IN (SELECT sheet FROM decisions WHERE subject = 'sheet') ORDER BY sheets.id"
     )
     return [sheet for (sheet,) in count.db.execute(query)]

@@ -12,6 +12,7 @@ import msgspec
 from ballotocr.count.side import Side
 from ballotocr.errors import BallotError, CountBusyError, UsageError
 from ballotocr.layout.model import Form, Layout
+from ballotocr.template.learnt import LearntTemplate
 
 FORMAT_VERSION = 1
 DATABASE = "count.sqlite"
@@ -38,6 +39,7 @@ class Count:
         self._loaded: tuple[str, ...] = ()
         self._forms: dict[str, Form] = {}
         self._sides: dict[tuple[str, int], Side] = {}
+        self._templates: dict[str, LearntTemplate] = {}
         with self._plain_errors():
             self.db = sqlite3.connect(database, timeout=PATIENCE, isolation_level=None)
 
@@ -129,7 +131,7 @@ class Count:
             raise self.damaged(error) from None
 
     def put(self, value: object) -> str:
-        """Stores a form or an outcome under its digest."""
+        """Stores a form, a template or an outcome under its digest."""
         data = msgspec.msgpack.encode(value)
         digest = digest_of(data)
         self.db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
@@ -193,6 +195,16 @@ class Count:
         """Each printed side, by layout id and page."""
         self._load_forms()
         return self._sides
+
+    @property
+    def templates(self) -> dict[str, LearntTemplate]:
+        """The learnt ones that are in use, by digest."""
+        return {digest: self.template(digest) for digest in self.setting("templates", tuple[str, ...], ())}
+
+    def template(self, digest: str) -> LearntTemplate:
+        if digest not in self._templates:
+            self._templates[digest] = msgspec.msgpack.decode(self.blob(digest), type=LearntTemplate)
+        return self._templates[digest]
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from ballotocr.count.counting import INVALID, votes_on
 from ballotocr.count.interpret import Verdict
+from ballotocr.count.reasons import FORM_DOUBTS, WAITING
 from ballotocr.count.side import Side
 from ballotocr.count.store import Count
 
@@ -19,8 +20,11 @@ State = Literal["counted", "pending", "suspected", "duplicate", "empty", "set-as
 
 Key = tuple[str, ...]
 """One of ("vote", contest, option, response), ("fate", contest, fate), ("suspected", contest),
-("name", contest, write-in), ("side", layout, page), ("state", state), ("reason", state, reason) and
+("name", contest, write-in), ("side", layout, page), ("state", state), ("reason", state, reason),
+("held", "form" or "unlearnt") and
 ("flag", "overvote" or "review")."""
+
+HOLDS = dict.fromkeys(FORM_DOUBTS.values(), "form") | {WAITING: "unlearnt"}
 
 
 class Standing(Struct, array_like=True, gc=False):
@@ -52,6 +56,8 @@ class Totals:
         keys: list[Key] = [("state", standing.state)]
         if standing.state in ("set-aside", "rejected", "withdrawn"):
             keys.append(("reason", standing.state, standing.reason))
+        elif standing.reason in HOLDS:
+            keys.append(("held", HOLDS[standing.reason]))
         elif standing.void:
             keys.append(("reason", "void", standing.reason))
         fates = set()

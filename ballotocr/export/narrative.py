@@ -14,8 +14,15 @@ def describe(event: events.Event) -> str:
             images = ", ".join(f"{len(some)} {what}" for what, some in figures.items() if some)
             return f"scanned images: {images} (model {event.model.name}, {event.model.digest[:12]})"
         case events.Reread():
-            changed = sum(map(bool, event.outcomes.values()))
-            return f"tried {len(event.outcomes)} sheets against the added style: {changed} read otherwise"
+            changed = sum(map(bool, event.outcomes.values())) - len(event.kept)
+            return f"read {len(event.outcomes)} sheets again: {changed} read otherwise"
+        case events.Learnt():
+            names = ", ".join(digest[:12] for digest in event.templates) or "none"
+            return (
+                f"learnt from {len(event.sample)} sheets the templates: {names}"
+                if event.sample
+                else f"took the stations' templates: {names}"
+            )
         case events.Suspected():
             return f"held suspected rescans: {len(event.rescans)}"
         case events.Decided():
@@ -58,3 +65,6 @@ def _answer(answer: events.Answer) -> str:
             return f"entered by hand as page {answer.page} of {answer.layout}"
         case events.Reject():
             return f"rejected: {answer.reason}"
+        case events.FormRuling():
+            found = f"has the layout's fit {answer.fit + 1}, and print in {len(answer.printed)} cells"
+            return f"its template {answer.template[:12]} {'is not this ballot' if answer.foreign else found}"

@@ -1,4 +1,4 @@
-"""Placing a page by matching corners of its print with those of the blank."""
+"""Placing a page by matching corners of its print with those of the template."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ DISTINCT_RATIO = 0.9  # a match must beat the runner-up by this much; tables rep
 INLIER_PIXELS = 3.0
 LEAST_INLIERS = 12
 BORDER_PIXELS = 16  # half of an ORB patch
-BLANK_LEVELS, LEVEL_RATIO = 6, 1.15  # the blank is described at many sizes once, so each image needs few
-BLANK_SIZE, BLANK_CORNERS = 1.1, 3  # times the image's: a page may overfill a scan, and each size needs corners
+TEMPLATE_LEVELS, LEVEL_RATIO = 6, 1.15  # the template is described at many sizes once, so each image needs few
+TEMPLATE_SIZE, TEMPLATE_CORNERS = 1.1, 3  # times the image's: a page may overfill a scan, and each size needs corners
 AVERAGED_BELOW = 0.6  # a stronger reduction would skip pixels
 
 
@@ -43,9 +43,11 @@ def _describe(strokes: np.ndarray, effort: Effort, ratio: float) -> Features:
     return Features(project(resizing(view, strokes), np.asarray(cv2.KeyPoint.convert(corners))), descriptors)
 
 
-def describe_blank(strokes: np.ndarray, to_mm: np.ndarray, effort: Effort) -> Features:
+def describe_template(strokes: np.ndarray, to_mm: np.ndarray, effort: Effort) -> Features:
     points, descriptors = _describe(
-        strokes, Effort(round(BLANK_SIZE * effort.side), BLANK_CORNERS * effort.corners, BLANK_LEVELS), LEVEL_RATIO
+        strokes,
+        Effort(round(TEMPLATE_SIZE * effort.side), TEMPLATE_CORNERS * effort.corners, TEMPLATE_LEVELS),
+        LEVEL_RATIO,
     )
     return Features(project(to_mm, points) if len(points) else points, descriptors)
 
@@ -56,16 +58,16 @@ def describe_image(overview: Overview, effort: Effort) -> Features:
     return Features(project(overview.to_grey(strokes), points) if len(points) else points, descriptors)
 
 
-def by_features(blank: Features, image: Features, pixel: float) -> list[np.ndarray]:
+def match_features(template: Features, image: Features, pixel: float) -> list[np.ndarray]:
     """The homography that most matches agree on, if any. `pixel` is the size of one that the corners were found on."""
-    if not (len(blank.points) and len(image.points)):
+    if not (len(template.points) and len(image.points)):
         return []
     distances, nearest = cv2.batchDistance(
-        image.descriptors, blank.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=2
+        image.descriptors, template.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=2
     )
     distinct = distances[:, 0] < DISTINCT_RATIO * distances[:, 1]
     if distinct.sum() < LEAST_INLIERS:
         return []
-    source, target = blank.points[nearest[distinct, 0].astype(int)], image.points[distinct]
+    source, target = template.points[nearest[distinct, 0].astype(int)], image.points[distinct]
     homography, inliers = cv2.findHomography(source, target, cv2.USAC_MAGSAC, INLIER_PIXELS * pixel)
     return [] if homography is None or inliers.sum() < LEAST_INLIERS else [homography]

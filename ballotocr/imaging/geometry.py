@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-DRIFT_STEP_MM = 5.0  # paper bends and feeds unevenly over centimetres, so this grid follows it
+DRIFT_STEP_MM = 2.5  # a feeder that stalls stretches a band about twice as wide
 FLAT = 0.05  # the most tilt that uneven feed gives a scan
 MOST_REMAP_SIDE = 32_766  # OpenCV's limit
 
@@ -42,6 +42,15 @@ def resizing(source: np.ndarray, target: np.ndarray) -> np.ndarray:
 def mm_to_pixels(x: float, y: float) -> np.ndarray:
     """For a picture that spans the page, at these pixels a millimetre."""
     return np.array([[x, 0, -0.5], [0, y, -0.5], [0, 0, 1]])
+
+
+def from_fractions(picture: np.ndarray) -> np.ndarray:
+    """To a picture's pixels from fractions of its width and height."""
+    return mm_to_pixels(picture.shape[1], picture.shape[0])
+
+
+def shifting(x: float, y: float) -> np.ndarray:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
 
 
 def corners(x: float, y: float, width: float, height: float) -> np.ndarray:
@@ -81,6 +90,15 @@ class Placement:
 
     def then(self, matrix: np.ndarray) -> "Placement":
         return replace(self, homography=matrix @ self.homography)
+
+    def after(self, matrix: np.ndarray) -> "Placement":
+        """For a page that lies on this one by that homography."""
+        drift = self.drift
+        if drift is not None:
+            nodes = mesh(*(DRIFT_STEP_MM * np.arange(length) for length in drift.shape[1::-1]))
+            there = project(matrix, nodes)
+            drift = project(inverse(matrix), there + sample(drift, there / np.float32(DRIFT_STEP_MM))) - nodes
+        return Placement(self.homography @ matrix, self.centre, drift)
 
     @cached_property
     def pixels_per_mm(self) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import ceil
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -9,12 +10,19 @@ import numpy as np
 from ballotocr.imaging.geometry import Placement, mesh, sample
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import bounds, overlap
-from ballotocr.registration.edges import Edges
 
 NODE_PIXELS = 8  # between the points that are mapped exactly; the rest are interpolated
 AFFINE_MM = 0.15  # a zone that lies this near an affine map is sampled by one, at a third of the cost
 NEAREST_EDGES = 4  # that move a node, in each direction
 EDGE_SOFTNESS_MM = 0.7  # a node this near an edge moves with it
+
+
+class Segments(Protocol):
+    """Level and upright stretches of line on a page."""
+
+    middles: np.ndarray  # (n, 2) mm
+    axes: np.ndarray  # the coordinate that changes across each
+    lengths: np.ndarray  # mm
 
 
 def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
@@ -47,7 +55,7 @@ def _belong_together(first: Rect, second: Rect, spare: float) -> bool:
 class Zone:
     narrowest_row = 0.0  # mm, of those that may be shaded
 
-    def __init__(self, area: Rect, scale: float, edges: Edges | None = None) -> None:
+    def __init__(self, area: Rect, scale: float, edges: Segments | None = None) -> None:
         """`scale` is in pixels a millimetre. With `edges`, the zone follows the lines found for them."""
         self.area, self.scale = area, scale
         columns, rows = (ceil(length * scale / NODE_PIXELS) for length in area[2:])
@@ -113,7 +121,7 @@ class Zone:
         return 2 * round((mm * self.scale - 1) / 2) + 1
 
 
-def _pull_of_edges(nodes: np.ndarray, edges: Edges) -> tuple[np.ndarray, np.ndarray]:
+def _pull_of_edges(nodes: np.ndarray, edges: Segments) -> tuple[np.ndarray, np.ndarray]:
     """For each node and axis, its nearest edges and their weights: (NEAREST_EDGES, rows, columns, 2) each."""
     nearest = np.zeros((NEAREST_EDGES, *nodes.shape), np.intp)
     weights = np.zeros(nearest.shape, np.float32)

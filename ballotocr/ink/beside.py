@@ -1,4 +1,4 @@
-"""A mark beside its cell, on a page with no blank. The print is unknown, so only a lone shape is believed."""
+"""A mark beside its cell, on a page whose print is not known yet. Only a lone shape is believed."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Suspect(NamedTuple):
 
 
 class BesideCells:
-    """The `Strays` of a page with no blank."""
+    """The `Strays` of a page whose print is not known yet."""
 
     def __init__(self, side: Side, inks: Sequence[ZoneInk]) -> None:
         self._side = side

@@ -1,4 +1,4 @@
-"""Ink in no cell that may still say what the voter meant, on a page with a blank."""
+"""Ink in no cell that may still say what the voter meant, on a page whose print is known."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -49,7 +49,7 @@ class Suspect(NamedTuple):
 
 
 class NewInk(NamedTuple):
-    """The `Strays` of a page with a blank."""
+    """The `Strays` of a page whose print is known."""
 
     side: Side
     survey: Survey
@@ -78,14 +78,14 @@ class NewInk(NamedTuple):
         return self.written + [OutsideInk("stray", *option, area) for option, area in strays.items()]
 
 
-class AgainstBlank:
-    """With a blank, anything new on an option's row or column shows: a cross beside it, a ring or a stroke."""
+class AgainstTemplate:
+    """Anything new on an option's row or column shows: a cross beside it, a ring or a stroke."""
 
     def __init__(self, side: Side, survey: Survey) -> None:
         self._side, self._survey = side, survey
         self._in_cells = survey.mask(grown(cell.rect, 0.5) for cell in side.cells)
         self._near_cells = survey.mask(grown(cell.rect, OVERSHOOT_MM) for cell in side.cells)
-        self._near_rules = cv2.dilate(survey.rules, box(5))
+        self._near_rules = cv2.dilate(survey.rules, box(7))
         page = Rect(0, 0, *side.page.size)
         ignored = survey.mask(grown(area, -OVERSHOOT_MM) for area in side.page.ignore)  # all but where ink runs out
         self._heeded = survey.mask([grown(page, 1 - PAGE_EDGE_MM)]) & ~ignored
@@ -111,10 +111,10 @@ class AgainstBlank:
     def _without_streaks(self, comparison: Comparison, finder: StreakFinder) -> tuple[Components, np.ndarray]:
         """The new ink, and a mask of the streaks."""
         survey, dark = self._survey, comparison.shade.dark
-        gain, blank = comparison.wording.gain, comparison.wording.blank
+        gain, template = comparison.wording.gain, comparison.wording.template
         darkest = max(gain, min(TONER_MARGIN * gain, 1))
-        # The blank is softened, so its thin strokes need more margin than usual.
-        printed = scaled(cv2.dilate(blank, box(3)), PRINT_MARGIN**2 * darkest)
+        # The template is softened, so its thin strokes need more margin than usual.
+        printed = scaled(cv2.dilate(template, box(3)), PRINT_MARGIN**2 * darkest)
 
         def new_ink(streaks: list[Streak]) -> tuple[Components, np.ndarray]:
             lines = np.zeros_like(dark)

@@ -10,7 +10,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import contains, grown
 
 OVERSHOOT_MM, OVERSHOOT_BOXES = 4.0, 3.0  # how far a mark runs out of a cell; and out of a small one, in its sides
-CUT_OFF_MM = 1.2  # from a rule, nothing is seen
+CUT_OFF_MM = 1.5  # from a rule, nothing is seen
 STRAIGHT_MM = 0.5  # standard deviation across a piece of one stroke
 LEAST_SLANT = np.sin(np.radians(20))  # a level or upright stroke may strike out the word beside a box
 

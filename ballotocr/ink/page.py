@@ -9,9 +9,8 @@ from msgspec import structs
 
 from ballotocr.ink.beside import BesideCells
 from ballotocr.ink.extract import Cutout, ZoneInk, cut_out, extract
-from ballotocr.ink.glance import Glance
 from ballotocr.ink.mark import Mark, name_shapes
-from ballotocr.ink.outside import AgainstBlank
+from ballotocr.ink.outside import AgainstTemplate
 from ballotocr.ink.seals import Seals, find_seals, obscured_cells
 from ballotocr.ink.sheet import SheetInk, sheet_inks
 from ballotocr.ink.stencil import stencils_of
@@ -52,8 +51,7 @@ class InkReader:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._stencils, self._against_blank = cache(stencils_of), cache(AgainstBlank)
-        self._glance = cache(lambda side: Glance(side.rows))
+        self._stencils, self._against_template = cache(stencils_of), cache(AgainstTemplate)
 
     def read(self, locations: Sequence[Location]) -> list[PageInk]:
         sheets = list(map(self._cut_up, locations))
@@ -72,20 +70,19 @@ class InkReader:
         return ContextNetwork()
 
     def _cut_up(self, location: Location) -> CutPage:
-        side, (grey, rgb, placement), fit = location.side, location.view, location.fit
+        side, (grey, rgb, placement), fit = location.side, location.view, location.edges
         seals = find_seals(rgb, grey, placement.pixels_per_mm) if rgb is not None else None
         finder = StreakFinder(seals.washed if seals else grey, placement, fit.offsets, side.page.size)
-        wide = not side.blank and self._glance(side).sees_ink(finder.grey, placement)
-        cutouts = [cut_out(stencil, finder, fit.rule_width) for stencil in self._stencils(side, wide)]
+        cutouts = [cut_out(stencil, finder, fit.rule_width) for stencil in self._stencils(side)]
         return CutPage(location, seals, finder, cutouts)
 
     def _strays(self, sheet: CutPage, inks: Sequence[ZoneInk]) -> Strays:
         location, seals, finder, _ = sheet
         side = location.side
-        if not (side.survey and location.comparison):
+        if not (side.knows_print and side.survey and location.comparison):
             return BesideCells(side, inks)
         washed = side.survey.compare(seals.washed, finder.placement) if seals else location.comparison
-        return self._against_blank(side, side.survey).find(washed, finder)
+        return self._against_template(side, side.survey).find(washed, finder)
 
     def _judged(self, sheet: CutPage, ink: SheetInk, strays: Strays) -> PageInk:
         cells = read_cells(ink, self._network, self._model.threshold)
@@ -97,6 +94,9 @@ class InkReader:
             doubts |= dict.fromkeys(under, "obscured")
         for index, doubt in doubts.items():
             cells[index] = structs.replace(cells[index], doubt=doubt)
+        # What every sheet has tells no voter from another.
+        for index in {*side.learnt.printlike} - {*side.learnt.printed} if side.learnt else ():
+            cells[index] = structs.replace(cells[index], handwriting=None)
         return PageInk(tuple(cells), strays.findings(marked))
 
 

@@ -42,7 +42,7 @@ def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, 
     same_pen = not marked
     for zone in zones:
         points, cells = zone.inner_points
-        pixels = location.view.placement.pixels((points + zone.moves(points, location.fit.offsets))[None])
+        pixels = location.view.placement.pixels((points + zone.moves(points, location.edges.offsets))[None])
         tinted = sample(seals.tinted, project(resizing(seals.covered, seals.tinted), pixels))[0] > RIM
         cells, cover = cells[tinted], sample(seals.covered, pixels)[0][tinted]
         off, on_rim, within = (

@@ -1,4 +1,4 @@
-"""A candidate at where a side lies, and its improvement from the lines found."""
+"""A candidate transform for a side, and its improvement from the lines found."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ballotocr.imaging.correction import Correction, design, design_both_ways
 from ballotocr.imaging.geometry import Placement, inverse, project
-from ballotocr.registration.edges import EdgeFit, Edges
+from ballotocr.registration.edges import Edges
 
 PINNED, CLOSE, LOOSE = 0.0, 0.2, 1.0  # a candidate's looseness: see Correction
 NO_POINTS = np.empty((0, 2))
@@ -24,7 +24,6 @@ class Candidate(NamedTuple):
     looseness: float
     fiducials: np.ndarray = NO_POINTS  # the centres of the fiducials that were seen, mm
     solids: np.ndarray = NO_POINTS  # and where they were seen, pixels
-    witnessed: bool = False  # it counts only if its fiducial bears the lines out, so any that are found may be used
 
     def fiducials_as_seen(self, homography: np.ndarray) -> np.ndarray:
         """Where the fiducials were seen on a page placed so, mm."""
@@ -50,12 +49,6 @@ def grow(candidate: Candidate, edges: Edges, grey: np.ndarray, centre: np.ndarra
         trusted = trusted | (doubt <= max(TRUSTED_MM, np.sort(doubt[~trusted])[:LEAST_NEW_EDGES][-1]))
         offsets, found = edges.nearest(grey, Placement(candidate.homography, centre))
     return candidate.homography
-
-
-def settle(candidate: Candidate, edges: Edges, fit: EdgeFit, centre: np.ndarray) -> np.ndarray:
-    """The homography refitted to all the lines that were found from it."""
-    terms = design(edges.middles[fit.found], edges.axes[fit.found], centre)
-    return candidate.homography @ _correction(candidate, terms, fit.offsets[fit.found], centre).matrix(centre)
 
 
 def _correction(candidate: Candidate, terms: np.ndarray, offsets: np.ndarray, centre: np.ndarray) -> Correction:

@@ -7,15 +7,15 @@ such as a logo or a fiducial that the layout does not list.
 import cv2
 import numpy as np
 
-from ballotocr.imaging.features import QUICK, Features, by_features
+from ballotocr.imaging.features import QUICK, Features, match_features
 from ballotocr.imaging.geometry import FLAT, Placement, corners, inverse, project, tilt
 from ballotocr.imaging.outline import is_within
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, box, closed
 from ballotocr.imaging.solids import as_points, same_size
+from ballotocr.registration.clues import Clues
 from ballotocr.registration.empty import has_print
-from ballotocr.registration.proposers import Clues
-from ballotocr.registration.refine import Attempt
+from ballotocr.registration.refine import Fit
 from ballotocr.registration.side import Location
 
 BEYOND_MM = 4.0  # outside the page, for the error in placing its edges
@@ -37,11 +37,11 @@ NOTCH_MM = 5.0  # where the edges of two sheets cross
 LEAST_BEYOND_MM2 = 1500.0  # of paper more than the page has
 
 
-def shows_second_sheet(chosen: Attempt, clues: Clues) -> bool:
+def shows_second_sheet(chosen: Fit, clues: Clues) -> bool:
     location, overview = chosen.location, clues.overview
     if (
         location.side.fiducials
-        and len(clues.solids.sides) > chosen.fiducials_seen
+        and len(clues.solids.sides) > len(chosen.fiducials)
         and _has_twin_fiducials(location, clues)
     ):
         return True
@@ -64,7 +64,7 @@ def _has_twin_fiducials(location: Location, clues: Clues) -> bool:
         return False
     if _is_off_page(location, as_points(others.centres)).any() and _is_flat(location) and _is_whole_paper(location):
         return True
-    if len(others.sides) > len(fiducials.sides):  # more are timing fiducials
+    if len(others.sides) > len(fiducials.sides):  # more are timing marks
         return False
     shifts = as_points(others.centres[:, None] - fiducials.centres)[same_size(others.sides[:, None], fiducials.sides)]
     moves = [np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]) for x, y in shifts]
@@ -103,14 +103,14 @@ def _has_print_off_page(location: Location, overview: Overview) -> bool:
 
 
 def _has_twin_print(location: Location, clues: Clues) -> bool:
-    """The blank's print again, off the page."""
+    """The template's print again, off the page."""
     side = location.side
-    if not side.blank:
+    if not side.template:
         return False
     points, descriptors = clues.features(QUICK)
     outside = _is_off_page(location, project(inverse(location.rough), points))
     pixel = max(clues.overview.grey.shape) / QUICK.side
-    again = by_features(side.blank.features(QUICK), Features(points[outside], descriptors[outside]), pixel)
+    again = match_features(side.template.features(QUICK), Features(points[outside], descriptors[outside]), pixel)
     scale = Placement(location.rough, side.centre).pixels_per_mm
     return any(SAME_SCALE**-2 < Placement(twin, side.centre).pixels_per_mm / scale < SAME_SCALE**2 for twin in again)
 

@@ -51,7 +51,8 @@ class Fiducials:
     def __init__(self, rects: Sequence[Rect], extent: np.ndarray) -> None:
         """`extent` is the corners of the area that holds the cells."""
         centres = np.array([complex(*rect.centre) for rect in rects])
-        kept = _spread(centres)
+        self.listed = kept = _spread(centres)
+        """Their places in the layout's list."""
         self.centres = centres[kept]
         self.points = as_points(self.centres)
         self.sides = np.array([(rect.width * rect.height) ** 0.5 for rect in rects])[kept]
@@ -81,24 +82,24 @@ class Fiducials:
         scale = (cv2.contourArea(found) / cv2.contourArea(fiducials)) ** 0.5
         return self._best(expected, np.full((4, 1), scale), solids, max(self.needed, 4))
 
-    def on_paper(self, paper: np.ndarray, solids: Solids) -> list[Candidate]:
+    def on_paper(self, paper: np.ndarray, size: tuple[float, float], solids: Solids) -> list[Candidate]:
         """Candidates near `paper`, the homography that spreads the page over the whole sheet."""
-        return _near_paper(self.by_similarity(solids.through(inverse(paper))), paper)
-
-    def one_on_paper(self, paper: np.ndarray, size: tuple[float, float], solids: Solids) -> list[Candidate]:
-        """From any one fiducial. Print is reduced about the middle of the sheet, which so serves as a second."""
-        places, sides = solids.through(inverse(paper))
-        middle = complex(*size) / 2
-        candidates = [
+        on_sheet = solids.through(inverse(paper))
+        candidates = self.by_similarity(on_sheet) if len(self.sides) > 1 else []
+        if len(self.sides) <= 2:  # print is reduced about the middle of the sheet, which so serves as a second
+            middle = complex(*size) / 2
+            candidates += [
+                Candidate(_matrix(*_similarity([own, middle], [seen, middle])), CLOSE, *as_points(np.c_[[own, seen]]))
+                for own, side in zip(self.centres, self.sides, strict=True)
+                for seen in on_sheet.centres[same_size(on_sheet.sides, side)]
+            ]
+        return [
             Candidate(
-                _matrix(*_similarity([fiducial, middle], [solid, middle])),
-                CLOSE,
-                *as_points(np.array([[fiducial], [solid]])),
+                paper @ found.homography, min(found.looseness, CLOSE), found.fiducials, project(paper, found.solids)
             )
-            for fiducial, side in zip(self.centres, self.sides, strict=True)
-            for solid in places[same_size(sides, side)]
+            for found in candidates
+            if abs(complex(*found.homography[:2, 0]) - 1) < PAPER_TOLERANCE
         ]
-        return _near_paper(candidates, paper)
 
     def anchored(self, homography: np.ndarray, solids: Solids) -> Candidate:
         """A candidate made some other way, with the fiducials that it puts on solids."""
@@ -158,20 +159,6 @@ class Fiducials:
         terms = design_both_ways(points, self._middle)
         doubt = Correction(terms, np.zeros(len(terms))).doubt(self._extent_terms).max()
         return Seen(as_numbers(points).tolist(), points, terms, PINNED if doubt < PINNED_MM else LOOSE)
-
-
-def _near_paper(candidates: list[Candidate], paper: np.ndarray) -> list[Candidate]:
-    """From candidates onto the sheet's millimetres, those that change little, onto the image."""
-    return [
-        Candidate(
-            paper @ candidate.homography,
-            min(candidate.looseness, CLOSE),
-            candidate.fiducials,
-            project(paper, candidate.solids),
-        )
-        for candidate in candidates
-        if abs(complex(*candidate.homography[:2, 0]) - 1) < PAPER_TOLERANCE
-    ]
 
 
 def _spread(centres: np.ndarray) -> list[int]:

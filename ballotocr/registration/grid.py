@@ -29,7 +29,6 @@ MOST_EDGES = 80  # sampled to rank a candidate
 SCREENING_POINTS, SCREENING_SUPPORT = 10, 0.7  # a few of them rule out most candidates cheaply
 MOST_CANDIDATES = 200
 SAME_LINE_MM, SAME_PLACE_MM = 1.2, 4.0
-NO_SOLIDS = Solids(np.empty(0, complex), np.empty(0))
 
 
 class AxisFits(NamedTuple):
@@ -60,7 +59,7 @@ class Grid:
         self._axes = np.tile(edges.axes[chosen], 2)
         self._ends = np.array([self._points.min(axis=0), self._points.max(axis=0)])
 
-    def match(self, lines: Lines, fiducials: Fiducials | None = None, solids: Solids = NO_SOLIDS) -> list[np.ndarray]:
+    def match(self, lines: Lines, fiducials: Fiducials | None, solids: Solids) -> list[np.ndarray]:
         """Distinct homographies that put the layout's lines on the image's, and its fiducials if given on solids."""
         if min(map(len, lines.positions)) < 2:
             return []

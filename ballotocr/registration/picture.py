@@ -1,6 +1,5 @@
 """An image decoded at the least size that serves: to find the page, and larger only if the page is small on it."""
 
-from copy import copy
 from math import ceil
 from typing import NamedTuple
 
@@ -26,33 +25,38 @@ class View(NamedTuple):
 
 
 class Picture:
-    def __init__(self, image: PageImage, longest: float) -> None:
-        """`longest` is the page's longer side in pixels at the scale that its cells want."""
-        self._image = image
-        grey, self._rgb = self._decode(ceil(FIRST_SHARE * longest))
-        self.overview = Overview(grey)
-        self._is_largest = max(grey.shape) >= max(image.size)
+    def __init__(self, overview: Overview, rgb: np.ndarray | None = None, larger: PageImage | None = None) -> None:
+        """`larger` is the image, if it has more pixels than the overview."""
+        self.overview, self._rgb, self._larger = overview, rgb, larger
+        self._again: tuple[np.ndarray, np.ndarray | None] | None = None  # decoded larger, for every candidate
 
-    def retouched(self, grey: np.ndarray) -> "Picture":
-        """A picture of these pixels alone."""
-        picture = copy(self)
-        picture.overview, picture._rgb, picture._is_largest = Overview(grey), None, True
-        return picture
+    @classmethod
+    def of(cls, grey: np.ndarray) -> "Picture":
+        return cls(Overview(grey))
+
+    @classmethod
+    def decoded(cls, image: PageImage, longest: float) -> "Picture":
+        """`longest` is the page's longer side in pixels at the scale that its cells want."""
+        grey, rgb = _decode(image, ceil(FIRST_SHARE * longest))
+        return cls(Overview(grey), rgb, image if max(grey.shape) < max(image.size) else None)
 
     def view(self, placement: Placement, scale: float) -> View:
         """The image with about `scale` pixels a millimetre or more, from a placement on the overview."""
         grey, rgb = self.overview.grey, self._rgb
         shortfall = ENOUGH_SHARE * scale / placement.pixels_per_mm
-        if shortfall > 1 and not self._is_largest:
-            grey, rgb = self._decode(ceil(shortfall * max(grey.shape)))
+        if shortfall > 1 and self._larger:
+            longest = ceil(shortfall * max(grey.shape))
+            if not self._again or max(self._again[0].shape) < min(longest, max(self._larger.size)):
+                self._again = _decode(self._larger, longest)
+            grey, rgb = self._again
             require_workable(grey)
             placement = placement.then(resizing(self.overview.grey, grey))
         return View(at_scale(grey, placement.pixels_per_mm / scale), rgb, placement)
 
-    def _decode(self, longest: int) -> tuple[np.ndarray, np.ndarray | None]:
-        rgb = self._image.rgb(longest) if self._image.has_colour else None
-        grey = self._image.grey(longest) if rgb is None else cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-        return grey, rgb
+
+def _decode(image: PageImage, longest: int) -> tuple[np.ndarray, np.ndarray | None]:
+    rgb = image.rgb(longest) if image.has_colour else None
+    return image.grey(longest) if rgb is None else cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), rgb
 
 
 def require_workable(grey: np.ndarray) -> None:

@@ -21,9 +21,22 @@ AMBIGUOUS = (
 TWO_SHEETS = "The image seems to show more than one sheet. Separate the sheets and scan each again."
 TOO_COARSE = "The ballot is too small on this image to read safely. Scan it again at 150 dpi or more, or from closer."
 TOO_FAINT = "The print is too faint to read safely. Scan the sheet again darker, or enter its votes by hand."
+UNLIKE_THE_OTHERS = (
+    "The cells fit, but the print could not be matched with that of the other sheets. "
+    "Check that the sheet is this ballot with the same names, and scan it again or enter its votes by hand."
+)
+NOT_KEPT = (
+    "The sheet must be read again, but the count did not keep its image and the file has gone. "
+    "Scan it again, or enter its votes by hand."
+)
 
 NEAREST_MISS_FIRST = (TOO_COARSE, CODE_UNREADABLE, CODE_DIFFERS, PRINT_DIFFERS, TOO_FAINT, LINES_DO_NOT_FIT, NOT_FOUND)
 
 
 class RefusalError(Exception):
     """The image cannot be read safely. The message is one of the sentences above."""
+
+    def __init__(self, reason: str, nearly: tuple[str, int] | None = None) -> None:
+        super().__init__(reason)
+        self.nearly = nearly
+        """A side with no template that the image almost fits."""

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from flask import Blueprint, Flask, Response, abort, current_app, request
 
+from ballotocr.check.fit import fit_picture
 from ballotocr.count import originals
 from ballotocr.count.results import result_of
 from ballotocr.count.sheets import reading_of, standing_of
@@ -66,6 +67,16 @@ def picture(sheet: str) -> Response:
         return Response(pictures.as_scanned(image), mimetype="image/jpeg")
     except BrokenImageError:
         abort(404, language(NO_PICTURE))
+
+
+@pages.get("/pictures/<name>/<int:fit>/<any(names, plain):drawn>")
+def template_picture(name: str, fit: int, drawn: str) -> Response:
+    with open_count() as count, count.snapshot():
+        template, area = count.templates.get(name), _asked_area()
+        if not (template and area and fit < len(template.fits)):
+            abort(404, page_language()(NO_PICTURE))
+        layout = count.forms[template.layout].layout
+    return Response(fit_picture(layout, template, fit, area, names=drawn == "names"), mimetype="image/jpeg")
 
 
 def _asked_area() -> Rect | None:

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ballotocr.count.interpret import Question
-from ballotocr.count.sheets import sheet_of
+from ballotocr.count.questions import held_by
+from ballotocr.count.reasons import REASONS
+from ballotocr.count.sheets import reading_of, sheet_of
 from ballotocr.count.side import Side
 from ballotocr.count.store import Count
+from ballotocr.count.templates import doubts_about, rivals_of
 from ballotocr.errors import UsageError
 from ballotocr.language import Language
 from ballotocr.reading import OutsideInk, PageReading
@@ -91,11 +94,29 @@ def _stray_ink(reading: PageReading | None) -> list[OutsideInk]:
     return [ink for ink in reading.outside_ink if ink.kind == "stray"] if reading else []
 
 
+def _form_view(count: Count, question: Question, language: Language) -> Json:
+    reading = reading_of(count, question.sheet)
+    assert isinstance(reading, PageReading)
+    template = count.template(reading.template)
+    return {
+        "template": reading.template,
+        "side": template.side,
+        "doubts": [language.sentence(REASONS[doubt]) for doubt in doubts_about(count, template)],
+        "fits": len(template.fits),
+        "printlike": template.printlike,
+        "printed": [cell for cell in template.printed if cell in template.printlike],
+        "rivals": list(rivals_of(count, template))[:1],
+        "waiting": held_by(count, question),
+    }
+
+
 def questions_view(count: Count, questions: list[Question], language: Language) -> Json:
     sheets = [sheet for question in questions for sheet in (question.sheet, question.twin) if sheet]
     return {
         "questions": [
-            question._asdict() | {"key": key_of(question), "sentence": language.sentence(question.sentence)}
+            question._asdict()
+            | {"key": key_of(question), "sentence": language.sentence(question.sentence)}
+            | ({"form": _form_view(count, question, language)} if question.kind == "form" else {})
             for question in questions
         ],
     } | sheets_view(count, sheets)

@@ -21,6 +21,10 @@ class OptionRow(NamedTuple):
     axis: int  # 0 for a row, 1 for a column
     beside: Rect  # the part next to the cells
 
+    def headings(self, reach: float) -> Rect:
+        """The cells, and so many millimetres more across the row."""
+        return grown(self.cells, reach, 0) if self.axis else grown(self.cells, 0, reach)
+
     def whole(self, frames: Sequence[Rect], others: Sequence["OptionRow"]) -> Rect:
         """The row from end to end of the smallest printed frame around it, short of other frames and cells."""
         axis = self.axis

@@ -1,4 +1,4 @@
-"""The picture of an unmarked page, prepared for finding it and for knowing its print."""
+"""The picture of a page's print, prepared for finding the page and for comparing with it."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ballotocr.errors import LayoutError
-from ballotocr.imaging.features import Effort, Features, describe_blank
+from ballotocr.imaging.features import Effort, Features, describe_template
 from ballotocr.imaging.geometry import Placement, inverse, mm_to_pixels
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, at_scale, box
@@ -22,7 +22,7 @@ PRINT_DARKNESS = 40  # of 255
 LEAST_FRAME_MM = 15.0
 
 
-class Blank:
+class Template:
     def __init__(self, data: bytes, page: Page, cells: Sequence[Cell], scale: float, centre: np.ndarray) -> None:
         """`scale` is the pixels a millimetre at which cells are read."""
         try:
@@ -53,7 +53,7 @@ class Blank:
         self.frames.append(grown(self.printed_area, LEAST_FRAME_MM / 3))
 
     def _features(self, effort: Effort) -> Features:
-        return describe_blank(self._strokes, inverse(self._to_pixels), effort)
+        return describe_template(self._strokes, inverse(self._to_pixels), effort)
 
 
 def _spanning(picture: np.ndarray, page: Page) -> np.ndarray:

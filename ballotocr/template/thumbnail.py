@@ -18,7 +18,7 @@ RIVAL_SHARE = 0.85  # of the best likeness: another turn so alike is tried as we
 
 class Thumbnail:
     def __init__(self, strokes: np.ndarray, size: tuple[float, float]) -> None:
-        """`strokes` is the darkness of the blank's print, spanning `size`."""
+        """`strokes` is the darkness of the template's print, spanning `size`."""
         self._shape = tuple(max(round(SIDE * length / max(size)), 4 * BORDER) for length in size)
         self._to_pixels = mm_to_pixels(self._shape[0] / size[0], self._shape[1] / size[1])
         self._to_mm = inverse(self._to_pixels)

@@ -1,7 +1,7 @@
-"""Checking that a page says what its blank says, a letter or two at a time.
+"""Checking that a page says what its template says, a letter or two at a time.
 
-Each piece of text is explained as well as it can be by the blank's piece, darker, blurred or shifted a little. What is
-left over is other print or the voter's ink. Ink only adds darkness, while other letters also lack some of the blank's.
+Each piece of text is explained as well as it can be by the template's, darker, blurred or shifted a little. What is
+left over is other print or the voter's ink. Ink only adds darkness, while other letters also lack some.
 """
 
 from itertools import pairwise
@@ -17,7 +17,7 @@ LETTER_DARKNESS = 45  # of 255
 PIECE_PIXELS = 14  # along a word: one wrong digit must be a good part of a piece
 LEAST_PIECE, LEAST_COVER = 6, 0.12  # pixels each way, and the share of them that are letters
 SLACK = 2  # pixels by which a piece may lie off
-BLURS = (0.0, 0.8, 1.4)  # pixels; the blank is softened to match the image
+BLURS = (0.0, 0.8, 1.4)  # pixels; the template is softened to match the image
 GRAIN = 50.0  # squared darkness, summed over a piece of bare paper
 
 # Shares of a piece's variance that are left over. The same print leaves 0.01 on a scan and 0.05 on a fax.
@@ -39,45 +39,47 @@ Window = tuple[slice, slice]
 
 class Wording(NamedTuple):
     same: bool
-    gain: float  # the darkness of the image's print over the blank's
-    blank: np.ndarray  # softened as the image is
+    gain: float  # the darkness of the image's print over the template's
+    template: np.ndarray  # softened as the image is
     left: np.ndarray  # for each piece, the darkness that is left over
 
 
 class Words:
-    def __init__(self, blank: np.ndarray, where: np.ndarray, inked: np.ndarray) -> None:
-        """`blank` is a darkness picture, and `where` a mask of the text that matters.
+    def __init__(self, template: np.ndarray, where: np.ndarray, inked: np.ndarray) -> None:
+        """`template` is a darkness picture, and `where` a mask of the text that matters.
 
         Text that starts in the mask `inked` lies among the cells, where marks often bury it.
         """
-        self._blanks = [cv2.GaussianBlur(blank, (0, 0), blur) if blur else blank for blur in BLURS]
-        self._windows = _windows(cv2.min(above(blank, LETTER_DARKNESS), where))
+        self._templates = [cv2.GaussianBlur(template, (0, 0), blur) if blur else template for blur in BLURS]
+        self._windows = _windows(cv2.min(above(template, LETTER_DARKNESS), where))
         if not self._windows:
             return
-        places = [np.ravel_multi_index(tuple(np.mgrid[window]), blank.shape).ravel() for window in self._windows]
+        places = [np.ravel_multi_index(tuple(np.mgrid[window]), template.shape).ravel() for window in self._windows]
         self._telling = np.array([not inked[window][0, 0] for window in self._windows])
         self._places = np.concatenate(places)
         self._starts = np.cumsum([0, *map(len, places[:-1])])
-        variants = [blank, *cv2.spatialGradient(blank), self._blanks[-1]]
+        variants = [template, *cv2.spatialGradient(template), self._templates[-1]]
         self._bases = [_basis([variant[window] for variant in variants]) for window in self._windows]
         self._all_bases = np.hstack(self._bases)
-        self._blank_parts = np.array([self._project(softened)[0] for softened in self._blanks])
-        self._blank_shapes = self._blank_parts[:, 1:] / np.linalg.norm(self._blank_parts[:, 1:], axis=1, keepdims=True)
+        self._template_parts = np.array([self._project(softened)[0] for softened in self._templates])
+        self._template_shapes = self._template_parts[:, 1:] / np.linalg.norm(
+            self._template_parts[:, 1:], axis=1, keepdims=True
+        )
 
     def compare(self, dark: np.ndarray) -> Wording:
         if not self._windows:
-            return Wording(True, 1.0, self._blanks[0], np.empty(0))
+            return Wording(True, 1.0, self._templates[0], np.empty(0))
         parts, squares = self._project(dark)
         unlike = _left_over(parts, squares)
-        likeness = (self._blank_shapes * parts[1:]).sum(axis=1)
+        likeness = (self._template_shapes * parts[1:]).sum(axis=1)
         blur = np.bincount(likeness.argmax(axis=0)).argmax()
-        gain = max(float(np.median(parts[0] / self._blank_parts[blur, 0])), 0.1)
+        gain = max(float(np.median(parts[0] / self._template_parts[blur, 0])), 0.1)
         usual = float(np.median(unlike))
         same = usual < MOST_USUAL and self._only_inked(dark, unlike, max(UNLIKE, USUAL_MARGIN * usual), blur, gain)
-        return Wording(same, gain, self._blanks[blur], _left_darkness(parts, squares))
+        return Wording(same, gain, self._templates[blur], _left_darkness(parts, squares))
 
     def overwritten(self, dark: np.ndarray, wording: Wording) -> list[Window]:
-        """The pieces that are darker than the blank's, in a way that no bolder or blurred printing explains."""
+        """The pieces that are darker than the template's, in a way that no bolder or blurred printing explains."""
         if not self._windows:
             return []
         limit = max(OVERWRITTEN * np.median(wording.left), LEAST_LEFT / 2)
@@ -85,7 +87,7 @@ class Words:
         for piece in np.flatnonzero(wording.left > limit):
             shifted = _shifted(dark, window := self._windows[piece])
             left = _left_darkness(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1))
-            if left.min() > limit and shifted[left.argmin()].sum() > wording.gain * wording.blank[window].sum():
+            if left.min() > limit and shifted[left.argmin()].sum() > wording.gain * wording.template[window].sum():
                 found.append((window, left.min()))
         # A pale stroke adds up over the pieces that it runs through, and dust does not.
         return [
@@ -102,7 +104,7 @@ class Words:
     def _only_inked(self, dark: np.ndarray, unlike: np.ndarray, limit: float, blur: np.intp, gain: float) -> bool:
         changed = lost = 0
         for piece in np.flatnonzero((unlike > limit) & self._telling):
-            expected = gain * self._blanks[blur][self._windows[piece]].ravel().astype(np.float32)
+            expected = gain * self._templates[blur][self._windows[piece]].ravel().astype(np.float32)
             shifted = _shifted(dark, self._windows[piece])
             if _left_over(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1)).min() < limit:
                 continue

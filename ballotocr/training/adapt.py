@@ -59,7 +59,7 @@ def marks_of_count(folder: Path, model: Model, progress: Progress) -> Election:
         decisions: dict[str, dict[int, str]] = defaultdict(dict)
         for sheet, cell, mark in decided_marks(count):
             decisions[sheet][cell] = mark
-        reader = Reader(list(count.forms.values()), model)
+        reader = Reader(list(count.forms.values()), model, count.templates)
         for done, (sheet, marks) in enumerate(decisions.items(), 1):
             for cell, crop in _whole_marks(count, sheet, reader).items():
                 if marks.get(cell) in NAMES:

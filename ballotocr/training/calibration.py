@@ -45,7 +45,7 @@ ROUNDING = 1e-9  # keeps those that tied just below a threshold from rounding up
 def calibrate(name: str, classifier: Classifier, scores: np.ndarray, shapes: np.ndarray) -> Stage:
     """Fits the scale, biases and doubt under which the true shapes are likeliest.
 
-    The fit spreads the doubt over all shapes. The stage gives it to `other`, so that it never adds to a vote's probability.
+    The fit spreads the doubt over all shapes. The stage gives it to `other`, so that it never adds to a vote.
     """
     centred = scores - scores.max(axis=1, keepdims=True).astype(float)
     unit = max(-float(np.median(np.sort(centred, axis=1)[:, -2])), 1e-9)  # the usual lead over the second best

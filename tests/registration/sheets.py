@@ -1,6 +1,7 @@
 """Simulated sheets, and a check of where the reader finds their cells that needs no ink stage."""
 
 from functools import cache
+from itertools import count
 
 import cv2
 import msgspec
@@ -11,14 +12,18 @@ from ballotocr.imaging.geometry import sample
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form, Page
+from ballotocr.learning.learn import SheetImage, learn
+from ballotocr.marks.model import load_model
 from ballotocr.paper.simulate import PENS, Damage, Paper, encode, print_page, scan
 from ballotocr.registration import refusals
 from ballotocr.registration.picture import Picture
-from ballotocr.registration.register import locate
+from ballotocr.registration.register import register
 from ballotocr.registration.side import Side
 from benchmarks.forms import FORMS
 
 DPI = 150
+STYLES = count()  # each ballot is a style of its own
+MODEL = load_model(None)
 CORNERS = [[10, 10, 6, 6], [194, 10, 6, 6], [10, 281, 6, 6], [194, 281, 6, 6]]
 NAMES = {getattr(refusals, name): name for name in dir(refusals) if isinstance(getattr(refusals, name), str)}
 
@@ -51,7 +56,9 @@ def _parsed(source):
     marks = [[[1, 1 + 4 * index, 3, 3]] for index in range(len(source["pages"]))]
     stand_in = [{"size": [1200, 1200], "reference_marks": mark} for mark in marks]
     layout = parse_layout(yaml.safe_dump(source | {"pages": stand_in}))
-    return msgspec.structs.replace(layout, pages=msgspec.convert(source["pages"], tuple[Page, ...]))
+    return msgspec.structs.replace(
+        layout, id=f"style-{next(STYLES)}", pages=msgspec.convert(source["pages"], tuple[Page, ...])
+    )
 
 
 @cache
@@ -74,8 +81,8 @@ def table(rows, marks=CORNERS, x=140, y=50, columns=("for", "against"), size=(21
 
 def witnesses(side):
     """The cells that get a dot: no shift or turn of a table maps them onto each other."""
-    count = len(side.cells)
-    return sorted({0, count // 3, count - 1}) if count else []
+    cells = len(side.cells)
+    return sorted({0, cells // 3, cells - 1}) if cells else []
 
 
 def dotted(paper, side):
@@ -95,18 +102,28 @@ def overprinted(paper, rects, grey=0):
 
 
 def find(image, sides):
-    """`image` is an array or a file's bytes."""
-    data = image if isinstance(image, bytes) else encode([image], "jpeg")
-    return locate(Picture(open_image(data), max(side.scale * max(side.page.size) for side in sides)), sides)
+    """As a scan of this one image would. `image` is an array or a file's bytes."""
+    page = open_image(image if isinstance(image, bytes) else encode([image], "jpeg"))
+    picture = Picture.decoded(page, max(side.scale * max(side.page.size) for side in sides))
+    location = register(picture, sides)
+    if location and not (bare := location.side).template:
+        (learnt,) = learn(bare.form, bare.number, [SheetImage("", page)], MODEL)
+        location = register(picture, [*sides, Side(bare.form, bare.number, learnt)])
+        assert location.side.learnt is learnt
+    return location
 
 
 def outcome(image, sides):
-    """`read`, `misplaced`, `empty` or the name of the refusal."""
+    """`read`, `misplaced`, `empty`, the name of the refusal, or the doubt that a person is asked about."""
     try:
         location = find(image, sides)
     except refusals.RefusalError as refusal:
         return NAMES[str(refusal)]
-    return "empty" if location is None else "read" if shows_dots(location) else "misplaced"
+    if location is None:
+        return "empty"
+    if location.side.learnt and location.side.learnt.doubts:
+        return location.side.learnt.doubts[0]
+    return "read" if shows_dots(location) else "misplaced"
 
 
 def shows_dots(location):
@@ -115,7 +132,7 @@ def shows_dots(location):
     square = np.stack(np.meshgrid(steps, steps), axis=-1)
     for index in witnesses(side):
         sides = side.edges.of_cells[index]
-        centre = side.cells[index].rect.centre + location.fit.offsets[sides].reshape(2, 2).mean(axis=1)
+        centre = side.cells[index].rect.centre + location.edges.offsets[sides].reshape(2, 2).mean(axis=1)
         middle, around = (sample(grey, placement.pixels(np.float32(centre + mm * square))) for mm in (1.0, 4.0))
         if np.percentile(middle, 15) > 0.6 * around.max():
             return False

@@ -14,7 +14,7 @@ from tests.registration.sheets import CORNERS, DPI, Ballot, dotted, find, form, 
 def chosen(image, ballots):
     location = find(image, [ballot.side for ballot in ballots])
     assert shows_dots(location)
-    return [ballot.side for ballot in ballots].index(location.side)
+    return [ballot.side.key for ballot in ballots].index(location.side.key)
 
 
 STYLES = {
@@ -53,10 +53,10 @@ def test_a_side_with_no_cells(page):
     assert [chosen(ballot.scan(turns=2), ballots) for ballot in ballots] == [0, 1]
 
 
-def test_a_table_that_fits_both_ways_up_is_refused():
+def test_a_table_that_fits_both_ways_up_is_a_question():
     ballot = Ballot(table(11, [*CORNERS, [24, 11.5, 16, 3]], x=87, y=99))
     assert ballot.outcome(ballot.scan(turns=2)) == "read"
-    assert ballot.outcome(ballot.scan(turns=2, corner=Corner(0, 56))) == "AMBIGUOUS"
+    assert ballot.outcome(ballot.scan(turns=2, corner=Corner(0, 56))) == "two-fits"
 
 
 def two_tables_abreast():
@@ -92,14 +92,14 @@ def with_heading_row(rows, marks, **place):
 def test_a_table_with_no_marks_that_lay_off_centre_on_the_scanner_is_not_read_a_row_off(shift, margin, cut):
     ballot = with_heading_row(12, [], y=60, height=9)
     image = ballot.scan(shift=(0, shift), margin=margin, backing=20 if cut else 235)
-    assert ballot.outcome(image[: len(image) - round(cut * ballot.paper.per_mm)]) in {"read", "AMBIGUOUS"}
+    assert ballot.outcome(image[: len(image) - round(cut * ballot.paper.per_mm)]) in {"read", "two-fits"}
 
 
 PAPER_WHITE = 245  # a backing on which no edge of the sheet shows
 
 
 @pytest.mark.parametrize("turns", [0, 2])
-@pytest.mark.parametrize(("shift", "expected"), [(0, "read"), (7, "AMBIGUOUS"), (9, "AMBIGUOUS"), (12, "AMBIGUOUS")])
+@pytest.mark.parametrize(("shift", "expected"), [(0, "read"), (7, "two-fits"), (9, "two-fits"), (12, "two-fits")])
 def test_the_middle_of_an_image_does_not_make_a_heading_the_first_row(shift, expected, turns):
     ballot = with_heading_row(12, [], y=60, height=9)
     image = ballot.scan(shift=(0, shift), backing=PAPER_WHITE)
@@ -109,14 +109,14 @@ def test_the_middle_of_an_image_does_not_make_a_heading_the_first_row(shift, exp
 def test_a_scan_that_begins_before_its_paper_is_not_read_a_row_off():
     ballot = with_heading_row(12, [], y=60, height=9)
     image = np.pad(ballot.scan(backing=PAPER_WHITE), [(80, 0), (0, 0)], mode="edge")
-    assert ballot.outcome(image) == "AMBIGUOUS"
+    assert ballot.outcome(image) == "two-fits"
 
 
 def test_a_spare_row_at_the_foot_needs_the_edges_of_the_paper_or_a_blank():
     listed, paper = table(12, []), Ballot(table(13, [])).paper
     ballot, with_blank = Ballot(listed, paper), Ballot(listed, paper, blank_dpi=DPI)
     assert ballot.outcome(ballot.scan(margin=10, backing=20)) == "read"
-    assert ballot.outcome(ballot.scan(backing=PAPER_WHITE)) == "AMBIGUOUS"
+    assert ballot.outcome(ballot.scan(backing=PAPER_WHITE)) == "two-fits"
     assert with_blank.outcome(ballot.scan(backing=PAPER_WHITE)) == "read"
 
 
@@ -126,7 +126,7 @@ def test_a_narrow_table_is_not_sheared_by_a_row_to_suit_its_only_mark(rows, heig
     marks, column = [CORNERS[mark]], {"x": x, "height": height, "columns": ["vote"]}
     printed = table(rows + 2, marks, y=y - height, **column)
     ballot = Ballot(table(rows, marks, y=y, **column), Ballot(printed).paper)
-    allowed = {"read", "AMBIGUOUS"} if any(shift) else {"read"}
+    allowed = {"read", "two-fits"} if any(shift) else {"read"}
     assert ballot.outcome(ballot.scan(shift=shift, skew=1, backing=PAPER_WHITE)) in allowed
 
 
@@ -141,7 +141,7 @@ def test_styles_that_share_their_only_mark():
 def test_lone_targets_on_a_steep_photo_are_never_misplaced(name, marks, seed):
     ballot = with_first_marks(name, marks)
     image = ballot.scan(seed, perspective=0.25, bend=2, skew=seed, margin=28, desk=True, backing=140)
-    assert ballot.outcome(image) in {"read", "NOT_FOUND", "LINES_DO_NOT_FIT", "AMBIGUOUS"}
+    assert ballot.outcome(image) in {"read", "NOT_FOUND", "LINES_DO_NOT_FIT", "AMBIGUOUS", "two-fits"}
 
 
 @cache

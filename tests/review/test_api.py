@@ -12,7 +12,7 @@ from ballotocr.intake import refusals
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.model import Rect
 from ballotocr.reading import SetAside
-from ballotocr.review import desks, pictures
+from ballotocr.review import leases, pictures
 from tests.review.helpers import ADA, BO, ROOF, reading
 
 UNSURE_TICK = "tick", 0.7
@@ -120,13 +120,13 @@ def test_a_crop_is_upright_in_colour_and_keeps_a_hairline():
 
 def test_desks_share_only_the_last_questions_and_let_go_in_time(monkeypatch):
     waiting = [Question(sheet, f"mark:{cell}", "mark", "unsure") for sheet in "abc" for cell in range(9)]
-    dealer = desks.Leases()
+    dealer = leases.Leases()
 
     def deal(desk):
         return dealer.deal(desk, 1, (), lambda limit: waiting[:limit])[0].sheet
 
     assert [deal(desk) for desk in "12341"] == ["a", "b", "c", "c", "a"]
-    monkeypatch.setattr(desks.time, "monotonic", lambda: float("inf"))
+    monkeypatch.setattr(leases.time, "monotonic", lambda: float("inf"))
     assert deal("5") == "a"
 
 

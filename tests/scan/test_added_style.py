@@ -51,7 +51,7 @@ def test_every_sheet_is_tried_against_an_added_style(desk, layouts):
     desk.scan()
     assert styles(desk) == {name: name for name in STYLES}
     assert votes(desk) == [("card", "A"), ("card", "C"), ("long", "Z"), ("wide", "A")]
-    assert "tried 3 sheets against the added style: 2 read otherwise" in desk.run("log", desk.count).stdout
+    assert "read 3 sheets again: 2 read otherwise" in desk.run("log", desk.count).stdout
     assert "No new images" in desk.scan().stdout
     desk.run("close", desk.count, "--ballots", 3)
     desk.run("verify", desk.count)

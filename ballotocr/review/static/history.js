@@ -25,6 +25,7 @@ function describe(answer, sheet) {
     void: () => [title, " → ", t("Void")],
     writein: () => [cell?.option, " → ", answer.name || t("No name")],
     twin: () => (answer.same ? t("The same paper") : t("Two ballots")),
+    formruling: () => [t("The form"), " → ", answer.foreign ? t("Not this ballot") : t("The cells and names are right")],
     enter: () => t("Entered by hand"),
     reject: () => t("Rejected: {reason}", { reason: rejectionName(answer.reason) }),
   };

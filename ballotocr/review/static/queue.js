@@ -3,6 +3,7 @@
 import { element, fill } from "../shared/page.js";
 import { contestCard, markCard, settle, writeInCard } from "./cards.js";
 import { t } from "./election.js";
+import { formCard } from "./form_card.js";
 import { keyButton } from "./keys.js";
 import { decide, request } from "./session.js";
 import { rescanCard, setAsideCard } from "./sheet_cards.js";
@@ -13,6 +14,7 @@ const CARDS = {
   "write-in": writeInCard,
   rescan: rescanCard,
   "set-aside": setAsideCard,
+  form: formCard,
 };
 const AHEAD = 5; // questions drawn in advance
 const POLL_MS = 3000; // a running scan adds questions; asking also keeps ours reserved

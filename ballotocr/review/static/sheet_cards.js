@@ -11,7 +11,7 @@ import { picture, wholeSheet } from "./pictures.js";
 
 const COMPARED = 4; // marks shown close up: two voters may choose alike, but they do not draw alike
 
-function choice(key, title, effect, onclick) {
+export function choice(key, title, effect, onclick) {
   return keyButton(key, element("div", {}, element("span", {}, title), element("small", {}, effect)), onclick);
 }
 

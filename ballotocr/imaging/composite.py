@@ -1,0 +1,59 @@
+"""What copies of one page have in common, once they lie on each other: print is on all, and a mark only on some."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import cv2
+import numpy as np
+
+from ballotocr.imaging.pixels import above, box, closed, darkness
+
+LIGHT_REACH_MM = 32  # wider than a fiducial, narrower than a shadow
+LIGHT_STEP = 8  # pixels between those at which the light is measured
+LIGHT_QUANTILE = 0.8  # a pixel is print if it is dark on more than this share of the copies
+LONG_RULE_MM, WIDEST_RULE_MM, RULE_DARKNESS = 14, 1.5, 35  # the last is of 255
+
+
+def flattened(grey: np.ndarray, pixels_per_mm: float) -> np.ndarray:
+    """The page under even light, with white paper."""
+    small = cv2.resize(grey, None, fx=1 / LIGHT_STEP, fy=1 / LIGHT_STEP, interpolation=cv2.INTER_AREA)
+    light = cv2.blur(closed(small, round(LIGHT_REACH_MM * pixels_per_mm) // LIGHT_STEP | 1), (3, 3))
+    return cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
+
+
+def median(copies: Sequence[np.ndarray]) -> np.ndarray:
+    return _ranked(copies, len(copies) // 2)
+
+
+def common_print(copies: Sequence[np.ndarray], pixels_per_mm: float) -> np.ndarray:
+    """Of flattened pages. Ink only ever darkens, so a light quantile outlasts a mark that most voters made.
+
+    Voters draw no long rules, so most of the copies are enough to vouch for those.
+    """
+    usual, length = median(copies), round(LONG_RULE_MM * pixels_per_mm) | 1
+    strokes = cv2.dilate(
+        above(darkness(usual, closed(usual, round(WIDEST_RULE_MM * pixels_per_mm) | 1)), RULE_DARKNESS), box(2)
+    )
+    level, upright = (cv2.morphologyEx(strokes, cv2.MORPH_OPEN, run) for run in (box(length, 1), box(1, length)))
+    return np.where(
+        cv2.dilate(cv2.max(level, upright), box(3)), usual, cv2.max(usual, _on_most(copies, LIGHT_QUANTILE))
+    )
+
+
+def on_every_copy(copies: Sequence[np.ndarray]) -> np.ndarray:
+    return cv2.max(median(copies), _on_most(copies, 1))
+
+
+def _on_most(copies: Sequence[np.ndarray], quantile: float) -> np.ndarray:
+    """Each copy's print is first spread by a pixel, so that a thin line survives a slight misalignment."""
+    return _ranked([cv2.erode(copy, box(3)) for copy in copies], ceil(quantile * (len(copies) - 1)))
+
+
+def _ranked(copies: Sequence[np.ndarray], rank: int) -> np.ndarray:
+    """Each pixel's value of that rank, from the darkest. Sorting whole pages is far quicker than each pixel alone."""
+    pages = list(copies)
+    for settled in range(len(pages) - 1, rank - 1, -1):
+        for index in range(settled):
+            pair = pages[index : index + 2]
+            pages[index : index + 2] = np.minimum(*pair), np.maximum(*pair)
+    return pages[rank]
