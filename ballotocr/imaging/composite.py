@@ -1,7 +1,6 @@
 """What copies of one page have in common, once they lie on each other: print is on all, and a mark only on some."""
 
 from collections.abc import Sequence
-from math import ceil
 
 import cv2
 import numpy as np
@@ -10,7 +9,7 @@ from ballotocr.imaging.pixels import above, box, closed, darkness
 
 LIGHT_REACH_MM = 32  # wider than a fiducial, narrower than a shadow
 LIGHT_STEP = 8  # pixels between those at which the light is measured
-LIGHT_QUANTILE = 0.8  # a pixel is print if it is dark on more than this share of the copies
+MAY_LACK = 0.16  # share of the copies on which print may be torn off or painted over
 LONG_RULE_MM, WIDEST_RULE_MM, RULE_DARKNESS = 14, 1.5, 35  # the last is of 255
 
 
@@ -35,18 +34,17 @@ def common_print(copies: Sequence[np.ndarray], pixels_per_mm: float) -> np.ndarr
         above(darkness(usual, closed(usual, round(WIDEST_RULE_MM * pixels_per_mm) | 1)), RULE_DARKNESS), box(2)
     )
     level, upright = (cv2.morphologyEx(strokes, cv2.MORPH_OPEN, run) for run in (box(length, 1), box(1, length)))
-    return np.where(
-        cv2.dilate(cv2.max(level, upright), box(3)), usual, cv2.max(usual, _on_most(copies, LIGHT_QUANTILE))
-    )
+    on_most = cv2.max(usual, _on_all_but(copies, round(MAY_LACK * len(copies))))
+    return np.where(cv2.dilate(cv2.max(level, upright), box(3)), usual, on_most)
 
 
 def on_every_copy(copies: Sequence[np.ndarray]) -> np.ndarray:
-    return cv2.max(median(copies), _on_most(copies, 1))
+    return cv2.max(median(copies), _on_all_but(copies, 0))
 
 
-def _on_most(copies: Sequence[np.ndarray], quantile: float) -> np.ndarray:
+def _on_all_but(copies: Sequence[np.ndarray], lacking: int) -> np.ndarray:
     """Each copy's print is first spread by a pixel, so that a thin line survives a slight misalignment."""
-    return _ranked([cv2.erode(copy, box(3)) for copy in copies], ceil(quantile * (len(copies) - 1)))
+    return _ranked([cv2.erode(copy, box(3)) for copy in copies], len(copies) - 1 - lacking)
 
 
 def _ranked(copies: Sequence[np.ndarray], rank: int) -> np.ndarray:

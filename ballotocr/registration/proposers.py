@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -93,7 +94,9 @@ def _stretching(ratio: float, size: tuple[float, float]) -> np.ndarray:
 
 
 def _likeliest(clues: Clues, side: Side, homographies: Iterable[np.ndarray]) -> list[Candidate]:
-    near = (found for found in homographies if clues.outline.misfit(found, side.page.size).mm < MOST_MISFIT_MM)
+    """Without a template, only the paper rules out a wild one. With one, the image may show just part of the sheet."""
+    misfits = [(clues.outline.misfit(found, side.page.size).mm > MOST_MISFIT_MM, found) for found in homographies]
+    near = (found for is_wild, found in sorted(misfits, key=itemgetter(0)) if side.template or not is_wild)
     return _anchored(clues, side, islice(near, MOST_REFINED))
 
 

@@ -21,7 +21,7 @@ SCALE = 3.0  # pixels a millimetre: the coarsest at which one name differs from 
 MARGIN_MM = 4.0  # around the print, so that a ring around a name is whole
 HEADINGS_MM = 12.0  # around the cells, where the print says what each column means
 OVERSHOOT_MM = 3.0  # around cells and write-ins, where a template of one or two sheets still has their ink
-RULE_MM, RULE_WIDTH_MM, RULE_DARKNESS = 9.0, 1.7, 35  # a straight run this long, thin and dark is a rule
+RULE_MM, RULE_WIDTH_MM, RULE_DARKNESS = 9.0, 1.7, 25  # a straight run this long, thin and dark is a rule
 RULE_POINTS, IN_PLACE, ASTRAY_MM = 400, 2, 4.0  # each way; pixels from its place; and as far as it is sought
 SQUARE, SPOT_DARKNESS, MOST_SPOTS = (
     8,

@@ -34,7 +34,7 @@ class Template:
         strokes = Overview(grey).strokes.copy()
         self._to_pixels = _spanning(strokes, page)
         scales = np.tile(self._to_pixels.diagonal()[:2], 2)
-        for area in page.ignore:
+        for area in (*page.ignore, *([page.code.area] if page.code else [])):  # its slots look alike a step along
             left, top, width, height = (np.array(area) * scales).round().astype(int).tolist()
             cv2.rectangle(strokes, (left, top, width, height), 0, cv2.FILLED)
         self._strokes = strokes

@@ -189,7 +189,8 @@ def test_a_person_chooses_between_two_fits_for_all_sheets_to_come(tmp_path):
     assert question.reason == "two-fits"
     (template,) = election.templates().values()
     rows = [round(150 * (np.reshape(fit, (3, 3)) @ [116, 44.5, 1])[1]) for fit in template.fits]
-    assert rows[0] != (right := min(rows, key=lambda row: abs(row - 53.5)))
+    right = min(rows, key=lambda row: abs(row - 53.5))
+    assert rows[0] != right
     election.rule(question, fit=rows.index(right))
     election.scan()
     assert election.counted() == election.cast
