@@ -42,11 +42,11 @@ def cell_contents(pages: Sequence[np.ndarray], zone: Zone, cells: Sequence[Rect]
 
     whole, shared = areas(np.ones_like(common), insides), areas(_is_inked(common), insides)
     least = np.minimum(LEAST_INK_MM2, LEAST_INK_SHARE * whole)
-    # Votes that overlap also differ, on every sheet. Print is all that some sheet has there.
-    is_all = np.min([areas(own & ~near_common, surroundings) for own in inked], axis=0) < MOST_OWN_INK_MM2
+    # Votes that overlap also differ, on every sheet. Print is all that two sheets or more have there.
+    is_all = np.sum([areas(own & ~near_common, surroundings) < MOST_OWN_INK_MM2 for own in inked], axis=0) > 1
     fillings = [zone.window(grown(cell, -FILL_INSET_SHARE * min(cell[2:]))) for cell in cells]
     is_filled = np.array([_is_inked(common[window]).mean() > FILLED_SHARE for window in fillings])
-    printlike = is_all & (shared > least) & ~is_filled & (len(pages) > 1)
+    printlike = is_all & (shared > least) & ~is_filled
     return Contents(np.sum([areas(own, insides) > least for own in inked], axis=0), printlike)
 
 

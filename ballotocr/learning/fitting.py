@@ -27,6 +27,7 @@ from ballotocr.registration.search import Search
 from ballotocr.registration.side import Side
 
 AROUND_MM = 25.0  # the page, since the pile's own frame may be some rows off
+FADED = 0.4  # share of the edges
 CONTENTS_SCALE = 3.0  # pixels a millimetre
 CONTENDING, MOST_CONTENDERS = 4.0, 5  # behind the best: what the cells hold is looked at only for these
 
@@ -62,6 +63,9 @@ def fit_layout(pile: Pile, bare: Side) -> list[Frame]:
     own = refine(bare, picture, Candidate(from_frame, PINNED))
     passed = [fit for fit in (*search.layout_fits(), own) if fit and not fit.objection]
     fits = [fit for _, fit in ranked(passed)]
+    # Rules that are faint on each sheet are fainter still in the picture.
+    if not fits and own and own.share > FADED and (_fiducial_misses(np.eye(3), pile, bare) < 1).sum() >= BEYOND_SHEAR:
+        fits = [own]
     lines, paper = search.clues.fine_lines, _usual_paper(pile)
     frames = []
     for fit in fits:

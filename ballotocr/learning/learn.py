@@ -82,7 +82,7 @@ def _template(pile: Pile, frames: Sequence[Frame], bare: Side, model: Model) -> 
 
 def _frames(pile: Pile, bare: Side) -> list[Frame]:
     """The one to read by, and those that it does not clearly lead. None if the layout does not fit."""
-    first, frames = pile.copies[0], fit_layout(pile, bare) or fit_layout(Pile(pile.copies[:1]), bare)
+    first, frames = pile.copies[0], fit_layout(pile, bare)
     close = [frame for frame in frames if frames[0].score - frame.score < 1]
     if not (ruling := first.sample.ruling):
         return close

@@ -43,6 +43,7 @@ LEAST_OVAL_SIDES = 2.6  # found on average, before one side is enough to show th
 OVAL_SIZE_STEPS = 3  # by which an oval may be larger or smaller than its rectangle
 BLOT_BRIGHTNESS, BLOT_MM = 0.65, 0.8  # share of the paper's, this near to where a side should be
 LEAST_FOUND, LEAST_EACH_WAY = 0.9, 0.8  # shares of the sides; blots and low toner hide a few
+LEAST_UNFADED = 0.4  # the same each way, where the print has placed the page
 LEAST_SIDES = 2  # of each cell
 
 
@@ -127,16 +128,13 @@ class Edges:
         return float((fit.found @ self._axis_shares).min())
 
     def fits(self, fit: EdgeFit) -> bool:
-        return bool(fit.found.all() or (self._mostly_fits(fit) and not self.lost_cells(fit)))
+        mostly = fit.found.mean() >= LEAST_FOUND and self.share_found(fit) >= LEAST_EACH_WAY
+        return bool(fit.found.all() or (mostly and not self.lost_cells(fit)))
 
-    def lacks_only_lone_cells(self, fit: EdgeFit) -> bool:
-        """As when a box is painted over. A lost row of a table, or other lines astray, may mean a slip by a row."""
+    def has_only_faded(self, fit: EdgeFit) -> bool:
+        """True if toner or paint explains what is missing. A lost row of a table may be a slip by a row instead."""
         lost = self.of_cells[self.lost_cells(fit)].ravel()
-        is_lone = (np.bincount(self.of_cells.ravel())[lost] == 1).all()
-        return bool(is_lone and np.delete(fit.found, lost).all() and self._mostly_fits(fit))
-
-    def _mostly_fits(self, fit: EdgeFit) -> bool:
-        return bool(fit.found.mean() >= LEAST_FOUND and self.share_found(fit) >= LEAST_EACH_WAY)
+        return bool((np.bincount(self.of_cells.ravel())[lost] == 1).all() and self.share_found(fit) >= LEAST_UNFADED)
 
     def lost_cells(self, fit: EdgeFit) -> list[int]:
         """Those with so little outline that they may be torn off, covered or painted over."""

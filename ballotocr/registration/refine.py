@@ -19,7 +19,7 @@ MOST_STRAIN_MM = 2.0  # lines that the fiducials keep the page so far from are o
 LEAST_UNSURE = 0.95  # share of the edges
 MOST_SCATTER_MM = 0.75  # a ruler's error gives 0.5, and lines met by chance 1
 STALL_ASTRAY, MOST_ASTRAY = 0.01, 0.25  # shares of the rules
-MOST_LACKING = 0.02  # share of the print
+WHOLE_LACKING, MOST_LACKING = 0.02, 0.35  # shares of the print; a torn corner loses less than the second
 DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
 
 
@@ -39,7 +39,7 @@ class Fit(NamedTuple):
     def is_whole(self) -> bool:
         """True if no other place could suit the image better. The names alone may be in place, and the rest not."""
         comparison = self.location.comparison
-        return not self.objection and (self.is_pinned or bool(comparison and comparison.lacking < MOST_LACKING))
+        return not self.objection and (self.is_pinned or bool(comparison and comparison.lacking < WHOLE_LACKING))
 
 
 def refine(side: Side, picture: Picture, candidate: Candidate) -> Fit | None:
@@ -72,7 +72,8 @@ def refine_closely(fit: Fit, picture: Picture) -> Fit:
         return fit
     placement = side.template.tracker.follow_closely(picture.overview, replace(view.placement, homography=rough))
     location, objection = _judged(with_lines(side, picture, placement, sure=True), sure=True)
-    return fit if objection else fit._replace(location=location, objection=None)
+    is_mended = location.comparison and location.comparison.astray < STALL_ASTRAY and not objection
+    return fit._replace(location=location, objection=None) if is_mended else fit
 
 
 def with_lines(side: Side, picture: Picture, placement: Placement, sure: bool) -> Location:
@@ -83,6 +84,10 @@ def with_lines(side: Side, picture: Picture, placement: Placement, sure: bool) -
         side.edges.excuse_ovals(edges)
     if side.edges and side.template:  # the print around an oval places it better than its own inked outline does
         edges.offsets[side.edges.of_ovals] = side.template_edges.offsets[side.edges.of_ovals]
+    if (
+        side.edges and side.learnt and placement.drift is not None
+    ):  # a rule that is too faint on the template is on most sheets
+        edges.found[~side.template_edges.found] = True
     return Location(side, placement.homography, view, edges, None)
 
 
@@ -109,12 +114,13 @@ def _judged(location: Location, sure: bool) -> tuple[Location, str | None]:
     comparison = side.survey.compare(view.grey, view.placement)
     if comparison.astray > MOST_ASTRAY:  # as when the names are in place, and the cells a row off
         return location, refusals.LINES_DO_NOT_FIT
-    return location._replace(comparison=comparison), None if comparison.wording.same else refusals.PRINT_DIFFERS
+    is_same = comparison.wording.same and comparison.lacking < MOST_LACKING
+    return location._replace(comparison=comparison), None if is_same else refusals.PRINT_DIFFERS
 
 
 def _lines_fit(edges: Edges, location: Location, sure: bool) -> bool:
     found = location.edges
-    if location.view.placement.drift is not None and edges.lacks_only_lone_cells(found):
+    if location.view.placement.drift is not None and edges.has_only_faded(found):
         return True  # the print places the page, so a lost cell is only a question
     # A place that only the lines suggest may be one that happens to suit most of them.
     return edges.fits(found) and (sure or (found.found.mean() >= LEAST_UNSURE and found.scatter < MOST_SCATTER_MM))
