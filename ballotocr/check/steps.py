@@ -20,7 +20,7 @@ from ballotocr.layout.rects import bounds
 from ballotocr.reader import Reader
 from ballotocr.registration.picture import require_workable
 from ballotocr.registration.refusals import RefusalError
-from ballotocr.registration.search import PROPOSERS, Search
+from ballotocr.registration.search import Search
 
 OFF_THE_ZONES = 215  # grey level
 GREY_AT_EVEN_ODDS = 128  # of an excess that leaves a cell as likely marked as blank
@@ -68,7 +68,7 @@ def _registration_panels(reader: Reader, image: PageImage) -> dict[str, Image.Im
         _outline(clues, search.clues.outline.corners, EMPTY)
         for centre, side in zip(*search.clues.solids, strict=True):
             clues.box(Rect(centre.real, centre.imag, 0, 0), REFERENCE, opacity=0, grown=side)
-        if not search.by(PROPOSERS):
+        if not search.at_length():
             search.by_layout()
     for fit in sorted(search.fits, key=lambda fit: not fit.objection):
         for cell in fit.location.cells:

@@ -16,7 +16,7 @@ from ballotocr.registration.candidate import CLOSE, Candidate
 from ballotocr.registration.refine import Fit, refine, with_lines
 from ballotocr.registration.refusals import RefusalError
 from ballotocr.registration.score import mismatch, score
-from ballotocr.registration.search import PROPOSERS, Search
+from ballotocr.registration.search import Search
 from ballotocr.registration.side import Side
 from ballotocr.template.learnt import CLEAN_FROM, LearntTemplate
 
@@ -119,6 +119,6 @@ def _register(sample: Sample, draft: Side, start: np.ndarray | None = None) -> F
         return fit
     search = Search(sample.picture, [draft], sample.clues)
     with suppress(RefusalError):
-        if fit := search.by(PROPOSERS):
+        if fit := search.at_length():
             return fit
     return min((fit for fit in search.fits if fit.objection == refusals.PRINT_DIFFERS), key=mismatch, default=None)

@@ -19,7 +19,7 @@ MOST_STRAIN_MM = 2.0  # lines that the fiducials keep the page so far from are o
 LEAST_UNSURE = 0.95  # share of the edges
 MOST_SCATTER_MM = 0.75  # a ruler's error gives 0.5, and lines met by chance 1
 STALL_ASTRAY, MOST_ASTRAY = 0.01, 0.25  # shares of the rules
-WHOLE_LACKING, MOST_LACKING = 0.02, 0.35  # shares of the print; a torn corner loses less than the second
+WHOLE_LACKING, MOST_LACKING = 0.005, 0.35  # shares of the print; a torn corner loses less than the second
 DOTTED_SHARE = 0.2  # of the edges show, at the least, where the rules are dotted
 
 
@@ -39,7 +39,8 @@ class Fit(NamedTuple):
     def is_whole(self) -> bool:
         """True if no other place could suit the image better. The names alone may be in place, and the rest not."""
         comparison = self.location.comparison
-        return not self.objection and (self.is_pinned or bool(comparison and comparison.lacking < WHOLE_LACKING))
+        shows_all = bool(comparison and comparison.lacking < WHOLE_LACKING and self.share == 1)
+        return not self.objection and (self.is_pinned or shows_all)
 
 
 def refine(side: Side, picture: Picture, candidate: Candidate) -> Fit | None:

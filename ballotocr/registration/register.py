@@ -31,7 +31,7 @@ def register(picture: Picture, sides: Sequence[Side]) -> Location | None:
     """The one side and place that fit the image, or None for a blank back. Raises RefusalError otherwise."""
     require_workable(picture.overview.grey)
     search = Search(picture, sides)
-    if not (chosen := search.by(QUICK_PROPOSERS) or _slowly(search, picture, sides)):
+    if not (chosen := search.by_template(QUICK_PROPOSERS) or _slowly(search, picture, sides)):
         return None
     if shows_second_sheet(chosen, search.clues):
         raise RefusalError(refusals.TWO_SHEETS)
@@ -47,7 +47,7 @@ def _slowly(search: Search, picture: Picture, sides: Sequence[Side]) -> Fit | No
         if any(len(fit.fiducials) for fit in search.fits) or (front.has_cells and front >= back):
             raise RefusalError(refusals.TOO_FAINT)
         return None
-    chosen = search.by(OTHER_PROPOSERS) or search.by_layout()
+    chosen = search.at_length(OTHER_PROPOSERS) or search.by_layout()
     objections = search.objections
     # Lines alone may also fit what shows through thin paper, which has them mirrored.
     if not (chosen and (len(chosen.fiducials) or chosen.location.comparison)) and is_plain(overview, BOLD_DARKNESS):

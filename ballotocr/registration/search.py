@@ -36,31 +36,28 @@ class Search:
         misses = (fit for fit in self.fits if fit.objection == refusals.LINES_DO_NOT_FIT and fit.share > NEAR_MISS)
         return max((fit for fit in misses if fit.location.side.key not in known), key=score, default=None)
 
-    def by(self, proposers: Iterable[Proposer]) -> Fit | None:
-        """A side whose template the image shows. Later proposers are spared once a fit is whole, or found twice."""
-        fits: list[Fit] = []
+    def by_template(self, proposers: Iterable[Proposer]) -> Fit | None:
+        """A side whose template the image shows, as soon as a fit is whole or two proposers have found it."""
         for proposer in proposers:
             if _is_foreign(self.fits):
                 break
-            new: list[Fit] = []
+            earlier, new = [fit for fit in self.fits if not fit.objection], list[Fit]()
             for side in self._known:
                 if not (side.is_early and _is_settled(side, new)):
                     new += self._refined(side, proposer(self.clues, side))
-            passed = [fit for fit in fits if not fit.objection]
-            fits += new
-            if any(
-                fit.is_whole or (not fit.objection and any(is_same_place(fit, other) for other in passed))
-                for fit in new
-            ):
-                break
-        if not (passed := [fit for fit in fits if not fit.objection]):
-            misses = sorted((fit for fit in fits if fit.share > NEAR_MISS), key=lambda fit: -score(fit))
-            passed = [
-                fit for miss in misses[:STALLS_TRIED] if not (fit := refine_closely(miss, self._picture)).objection
-            ]
-            return choose([*passed, *fits])
-        chosen = choose([*fits, *self._runners_up(passed[-1], fits)])
-        return chosen and refine_closely(chosen, self._picture)
+            passed = (fit for fit in new if not fit.objection)
+            if any(fit.is_whole or any(is_same_place(fit, other) for other in earlier) for fit in passed):
+                return self._chosen()
+        return None
+
+    def at_length(self, proposers: Iterable[Proposer] = PROPOSERS) -> Fit | None:
+        """The same, or else the best of all that they found."""
+        if found := self.by_template(proposers):
+            return found
+        if all(fit.objection for fit in self.fits):
+            misses = sorted((fit for fit in self.fits if fit.share > NEAR_MISS), key=lambda fit: -score(fit))
+            self.fits += [refine_closely(miss, self._picture) for miss in misses[:STALLS_TRIED]]
+        return self._chosen()
 
     def by_layout(self) -> Fit | None:
         """A side that has no template yet."""
@@ -85,17 +82,23 @@ class Search:
                 return fits
         return []
 
-    def _runners_up(self, found: Fit, fits: Sequence[Fit]) -> list[Fit]:
-        """What the proposer may have missed: the same page a row along, and other pages in the same place."""
+    def _chosen(self) -> Fit | None:
+        if not (passed := [fit for fit in self.fits if not fit.objection]):
+            return None
+        self._try_runners_up(passed[-1])
+        chosen = choose(self.fits)
+        return chosen and refine_closely(chosen, self._picture)
+
+    def _try_runners_up(self, found: Fit) -> None:
+        """What the proposers may have missed: the same page a row along, and other pages in the same place."""
         side, rough = found.location.side, found.location.rough
         moves = [] if found.is_pinned else aliases(side)
-        rivals = self._refined(side, [Candidate(rough @ move, CLOSE) for move in moves])
-        tried = {fit.location.side.key for fit in fits}
+        self._refined(side, [Candidate(rough @ move, CLOSE) for move in moves])
+        tried = {fit.location.side.key for fit in self.fits}
         for other in (*self._known, *self._bare):
             if other.key not in tried and other.page.size == side.page.size:
                 here = other.fiducials.anchored(rough, self.clues.solids) if other.fiducials else None
-                rivals += self._refined(other, [here or Candidate(rough, CLOSE)])
-        return rivals
+                self._refined(other, [here or Candidate(rough, CLOSE)])
 
     def _refined(self, side: Side, candidates: Iterable[Candidate]) -> list[Fit]:
         fits = [fit for candidate in candidates if (fit := refine(side, self._picture, candidate))]
