@@ -19,10 +19,12 @@ class Components:
 
     @classmethod
     def of(cls, ink: np.ndarray) -> "Components":
-        count, labels = cv2.connectedComponents(dilated(ink, 2))
-        places = np.flatnonzero(ink > 0)
-        ys = places // ink.shape[1]
-        return cls(places - ys * ink.shape[1], ys, ink.take(places), labels.take(places).astype(np.intp), count)
+        left, top, width, height = cv2.boundingRect(ink)  # on a whole page, all the ink is often in one column
+        part = ink[top : top + height + 1, left : left + width + 1].copy()
+        count, labels = cv2.connectedComponents(dilated(part, 2))
+        places = np.flatnonzero(part > 0)
+        ys, xs = np.divmod(places, part.shape[1])
+        return cls(xs + left, ys + top, part.take(places), labels.take(places).astype(np.intp), count)
 
     @classmethod
     def joined(cls, parts: Sequence["Components"]) -> "Components":

@@ -76,8 +76,9 @@ class Zone:
         if abs(self._node_pixels @ affine - flat).max() < AFFINE_MM * placement.pixels_per_mm:
             flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
             return cv2.warpAffine(picture, affine.T, self.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        dense = cv2.resize(nodes, None, fx=NODE_PIXELS, fy=NODE_PIXELS)
-        return sample(picture, dense[NODE_PIXELS:-NODE_PIXELS, NODE_PIXELS:-NODE_PIXELS])
+        inner = np.s_[NODE_PIXELS:-NODE_PIXELS, NODE_PIXELS:-NODE_PIXELS]
+        xs, ys = (cv2.resize(plane, None, fx=NODE_PIXELS, fy=NODE_PIXELS)[inner] for plane in cv2.split(nodes))
+        return cv2.remap(picture, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     def moves(self, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """By how many millimetres the lines found move these (n, 2) points."""
