@@ -25,7 +25,7 @@ from ballotocr.methods.deep_lrr import deep_lrr
 from ballotocr.methods.lrr import lrr, nonnegative_lrr
 from ballotocr.paper.detect.align import Print
 from ballotocr.paper.detect.ink import PrintMasks
-from ballotocr.paper.detect.recover import common_print
+from ballotocr.paper.detect.recover import blank_of
 from ballotocr.paper.detect.sheet import Scan, StraightPage
 from ballotocr.paper.detect.straighten import straighten
 from ballotocr.paper.detect.survey import survey
@@ -63,7 +63,7 @@ LOW_RANK: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "Deep LRR": lambda X, lam: deep_lrr(X, lam, "entries", depth=3)[-1].X,
 }
 CONTENDERS: dict[tuple[str, float], Combine] = {
-    ("Light quantile (the default)", 0): common_print,
+    ("Light quantile (the default)", 0): blank_of,
     ("Median", 0): lambda copies: np.median(copies, axis=0).astype(np.uint8),
 } | {(name, strength): low_rank(clean, strength) for name, clean in LOW_RANK.items() for strength in LAMBDAS}
 

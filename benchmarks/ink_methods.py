@@ -17,7 +17,7 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ballotocr.ink.seals import Seals, find_seals, without_seal
+from ballotocr.imaging.seals import Seals, find_seals, without_seal
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form, Rect
@@ -72,7 +72,7 @@ def sealed_sheets(blank: Paper, count: int) -> Iterator[Sheet]:
 
 
 def unmixed(solver: Solver, depth: int, rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
-    with patch("ballotocr.ink.seals.without_seal", partial(without_seal, solver=solver, depth=depth)):
+    with patch("ballotocr.imaging.seals.without_seal", partial(without_seal, solver=solver, depth=depth)):
         return find_seals(rgb, grey, pixels_per_mm)
 
 

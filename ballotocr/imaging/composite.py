@@ -24,7 +24,7 @@ def median(copies: Sequence[np.ndarray]) -> np.ndarray:
     return _ranked(copies, len(copies) // 2)
 
 
-def common_print(copies: Sequence[np.ndarray], pixels_per_mm: float) -> np.ndarray:
+def common_print(copies: Sequence[np.ndarray], pixels_per_mm: float, may_lack: int | None = None) -> np.ndarray:
     """Of flattened pages. Ink only ever darkens, so a light quantile outlasts a mark that most voters made.
 
     Voters draw no long rules, so most of the copies are enough to vouch for those.
@@ -34,7 +34,7 @@ def common_print(copies: Sequence[np.ndarray], pixels_per_mm: float) -> np.ndarr
         above(darkness(usual, closed(usual, round(WIDEST_RULE_MM * pixels_per_mm) | 1)), RULE_DARKNESS), box(2)
     )
     level, upright = (cv2.morphologyEx(strokes, cv2.MORPH_OPEN, run) for run in (box(length, 1), box(1, length)))
-    on_most = cv2.max(usual, _on_all_but(copies, round(MAY_LACK * len(copies))))
+    on_most = cv2.max(usual, _on_all_but(copies, round(MAY_LACK * len(copies)) if may_lack is None else may_lack))
     return np.where(cv2.dilate(cv2.max(level, upright), box(3)), usual, on_most)
 
 

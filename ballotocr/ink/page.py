@@ -7,11 +7,12 @@ from typing import NamedTuple, Protocol
 
 from msgspec import structs
 
+from ballotocr.imaging.seals import Seals, find_seals
 from ballotocr.ink.beside import BesideCells
 from ballotocr.ink.extract import Cutout, ZoneInk, cut_out, extract
 from ballotocr.ink.mark import Mark, name_shapes
+from ballotocr.ink.obscured import obscured_cells
 from ballotocr.ink.outside import AgainstTemplate
-from ballotocr.ink.seals import Seals, find_seals, obscured_cells
 from ballotocr.ink.sheet import SheetInk, sheet_inks
 from ballotocr.ink.stencil import stencils_of
 from ballotocr.ink.streaks import StreakFinder

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ballotocr.imaging.components import Components
+from ballotocr.imaging.seals import SIZES_MM
 from ballotocr.imaging.zones import Zone
-from ballotocr.ink.seals import SIZES_MM
 
 RIM_MM = 0.6  # from the circle; no hand draws a circle this true
 RIM_SECTORS, LEAST_RIM = 48, 0.7  # print and the page's edge hide some

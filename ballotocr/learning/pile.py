@@ -10,8 +10,8 @@ import numpy as np
 from ballotocr.imaging.composite import flattened
 from ballotocr.imaging.geometry import Placement, from_fractions, inverse, mm_to_pixels, project, shifting
 from ballotocr.imaging.outline import PART_OF_SHEET
+from ballotocr.imaging.seals import find_seals
 from ballotocr.imaging.zones import Zone
-from ballotocr.ink.seals import find_seals
 from ballotocr.layout.model import Rect
 from ballotocr.registration.clues import Clues
 from ballotocr.registration.picture import Picture

@@ -43,7 +43,8 @@ def test_a_draft_from_two_blanks_reads_the_two_sided_scans(ballotocr, shared, tm
     ballotocr("scan", folder / "scans", "--layout", draft, "--out", tmp_path / "count", "--jobs", 1)
     votes = defaultdict(set)
     for row in csv.DictReader(io.StringIO(ballotocr("export", "marks", tmp_path / "count").stdout)):
-        votes[row["file"]] |= {(row["contest"], row["option"])} if row["mark"] != "blank" else set()
+        votes[row["file"]] |= {(row["contest"], row["option"])} if row["mark"] == "filled" else set()
+        assert row["mark"] in ("filled", "blank") or row["review"] == "yes"  # one oval holds a small stroke
     truth = {
         file: {(contest, option) for contest, options in sheet["votes"].items() for option in options}
         for file, sheet in json.loads((folder / "truth.json").read_text("utf-8")).items()

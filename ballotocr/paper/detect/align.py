@@ -5,9 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.paper.detect.ink import PrintMasks, flattened
+from ballotocr.imaging.composite import flattened
+from ballotocr.paper.detect.ink import PrintMasks
 from ballotocr.paper.detect.lazy import lazy
-from ballotocr.paper.detect.sheet import StraightPage, pixels
+from ballotocr.paper.detect.sheet import PER_MM, StraightPage, pixels
 
 SEARCH_SCALE = 0.4  # at which the two sheets' features are first matched
 FEATURES = 2000
@@ -53,7 +54,7 @@ class Print:
 
     def __init__(self, sheet: StraightPage) -> None:
         self.sheet = sheet
-        self.grey = flattened(sheet.grey)
+        self.grey = flattened(sheet.grey, PER_MM)
 
     @lazy
     def features(self) -> tuple[np.ndarray, np.ndarray]:

@@ -3,32 +3,20 @@
 import cv2
 import numpy as np
 
+from ballotocr.imaging.seals import find_seals
 from ballotocr.paper.detect.ink import PrintMasks
 from ballotocr.paper.detect.sheet import pixels
 
-LEAST_REDNESS = 30  # levels by which a seal's red passes its green, beyond the paper's own
 RIGHT_ACROSS = 0.97  # of the page: no printer reaches this far
 WIDEST_STREAK = 1.2  # mm
-SEAL_SIZES = (0.06, 0.3)  # of the page's longer side
+USUAL_PAGE_MM = 297  # long; the size is not known yet, and a seal's need be known only roughly
 
 
 def without_seals(rgb: np.ndarray) -> np.ndarray:
-    """The page in grey, less any round red stamp. Other red print stays."""
+    """The page in grey. Coloured print that is no seal stays."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    red, green, _ = cv2.split(rgb)
-    redness = cv2.subtract(red, green)
-    middle = redness[len(red) // 4 : -len(red) // 4 : 8, red.shape[1] // 4 : -red.shape[1] // 4 : 8]
-    stamped = (redness > np.median(middle) + LEAST_REDNESS).view(np.uint8)
-    outlines, _ = cv2.findContours(cv2.dilate(stamped, np.ones((7, 7))), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    for outline in outlines:
-        x, y, width, height = cv2.boundingRect(outline)
-        sized = all(SEAL_SIZES[0] < side / max(grey.shape) < SEAL_SIZES[1] for side in (width, height))
-        if sized and abs(cv2.contourArea(cv2.convexHull(outline)) / (width * height) - np.pi / 4) < 0.05:
-            area = np.s_[y : y + height, x : x + width]
-            # Red ink all but vanishes in the red channel, while black print under it stays.
-            paper, red_paper = np.percentile(grey[area], 80), max(np.percentile(red[area], 80), 1)
-            grey[area] = paper * np.minimum(red[area] / (0.8 * red_paper), 1)
-    return grey
+    seals = find_seals(rgb, grey, max(grey.shape) / USUAL_PAGE_MM)
+    return seals.washed if seals else grey
 
 
 def without_streaks(grey: np.ndarray, ink: PrintMasks) -> np.ndarray:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ballotocr.imaging.composite import flattened
 from ballotocr.layout.model import Rect
 from ballotocr.paper.detect.lazy import lazy
 from ballotocr.paper.detect.sheet import PER_MM, pixels
 
 THICKEST_STROKE = 2.4  # mm; anything wider is shading or a solid
-LIGHT_REACH = 32  # mm: wider than a reference mark, narrower than a shadow
 FAINT = 0.14  # darkness against its surroundings from which a pixel may be part of a rule
 DISTINCT = 0.25  # and from which it is surely print, not show-through
 SOLID = 0.55  # darkness against the paper
@@ -19,14 +19,6 @@ RULE_GAP = 1.2  # mm missing from a broken or dotted rule
 LONG_RULE = 12  # mm: only rules this long are mended, or text would turn into rules
 SCREENED = 0.1  # share of an area's pixels that are lone specks, from which it is a halftone
 SPECK = 1.3  # mm: smaller bits are dust or halftone
-
-
-def flattened(grey: np.ndarray) -> np.ndarray:
-    """The page under even light, with white paper."""
-    small = cv2.resize(grey, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
-    reach = pixels(LIGHT_REACH) // 8 | 1
-    light = cv2.blur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((reach, reach))), (3, 3))
-    return cv2.divide(grey, cv2.resize(light, grey.shape[::-1]), scale=255)
 
 
 def window(rect: Rect, grown: float = 0) -> tuple[slice, slice]:
@@ -70,7 +62,7 @@ class PrintMasks:
         soft = _deepened(_descreened(grey))
         reach = pixels(THICKEST_STROKE) | 1
         surroundings = cv2.morphologyEx(soft, cv2.MORPH_CLOSE, np.ones((reach, reach)))
-        self.flat = flattened(soft)
+        self.flat = flattened(soft, PER_MM)
         self.darkness = 255 - cv2.divide(soft, surroundings, scale=255)
         self.solid = (self.flat < 255 * (1 - SOLID)).view(np.uint8)
         self.faint = (self.darkness > 255 * faint).view(np.uint8) | self.solid

@@ -1,21 +1,21 @@
 """The blank, from marked sheets: print is what they all have, and a mark is what only some have."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
+from ballotocr.imaging.composite import common_print
 from ballotocr.paper.detect.align import Overlay, Print
-from ballotocr.paper.detect.ink import FAINT, LONG_RULE, PrintMasks, along
-from ballotocr.paper.detect.sheet import StraightPage
+from ballotocr.paper.detect.ink import PrintMasks
+from ballotocr.paper.detect.sheet import PER_MM, StraightPage
 from ballotocr.paper.detect.straighten import levelled
 
 MOST_COPIES = 15  # of one page; more add nothing to its blank
 ENOUGH_COPIES = 5
-LIGHT_QUANTILE = 0.8  # a pixel is print if it is dark on more than this share of the copies
+MAY_LACK = 0.2  # share of the copies
 
 
 class Pile:
@@ -35,7 +35,7 @@ class Pile:
         sheet, count = self.first.sheet, len(self.copies)
         if count == 1:
             return sheet
-        sheet = replace(sheet, grey=common_print(np.stack([copy.grey for copy in self.copies])))
+        sheet = replace(sheet, grey=blank_of([copy.grey for copy in self.copies]))
         # Each sheet slips its own way in the feeder; the paper's true frame is where they lie on the whole.
         x, y = np.median([copy.offset for copy in self.copies], axis=0)
         sheet = sheet.warped(np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]))
@@ -62,31 +62,6 @@ def sort_into_piles(chunks: Iterable[Iterable[StraightPage]], pool: Executor) ->
     return piles
 
 
-def common_print(copies: np.ndarray) -> np.ndarray:
-    """(n, height, width) aligned grey pages to their blank.
-
-    Ink only ever darkens, so a light quantile outlasts a mark that most voters made, where the median would keep it.
-    Each copy's print is first spread by a pixel, so that a thin rule survives a slight misalignment.
-    """
-    spread = np.stack([cv2.erode(copy, np.ones((3, 3))) for copy in copies])
-    rank = int(np.ceil(LIGHT_QUANTILE * (len(copies) - 1)))
-    median = _ranked(copies, len(copies) // 2)
-    return np.where(_long_rules(median), median, np.maximum(median, _ranked(spread, rank)))
-
-
-def _long_rules(page: np.ndarray) -> np.ndarray:
-    """Voters do not draw these, so most of the copies are enough to vouch for them."""
-    ink = PrintMasks(page)
-    thin = ink.faint & (ink.darkness > 255 * FAINT)
-    across, down = (along(thin, cv2.MORPH_OPEN, LONG_RULE, axis) for axis in (0, 1))
-    return cv2.dilate(across | down, np.ones((3, 3)))
-
-
-def _ranked(copies: np.ndarray, rank: int) -> np.ndarray:
-    """Each pixel's value of that rank, from the darkest. Sorting whole pages is far quicker than each pixel alone."""
-    pages = list(copies)
-    for settled in range(len(pages) - 1, rank - 1, -1):
-        for index in range(settled):
-            pair = pages[index : index + 2]
-            pages[index : index + 2] = np.minimum(*pair), np.maximum(*pair)
-    return pages[rank]
+def blank_of(copies: Sequence[np.ndarray]) -> np.ndarray:
+    """Here nobody is asked about a mark that stays, so of a few copies every one must have the print."""
+    return common_print(copies, PER_MM, may_lack=int(MAY_LACK * (len(copies) - 1)))

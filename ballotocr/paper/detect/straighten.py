@@ -5,8 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from ballotocr.imaging.composite import flattened
 from ballotocr.paper.detect.blemishes import without_streaks
-from ballotocr.paper.detect.ink import DISTINCT, FAINT, PrintMasks, flattened
+from ballotocr.paper.detect.ink import DISTINCT, FAINT, PrintMasks
 from ballotocr.paper.detect.outline import cut_out, paper_corners
 from ballotocr.paper.detect.sheet import PER_MM, Scan, StraightPage, pixels
 from ballotocr.paper.detect.sizes import SCREEN_DPI, page_size, papers_shaped, photographed_size
@@ -70,7 +71,7 @@ def _framed(scan: Scan, corners: np.ndarray | None, given: tuple[float, float] |
         source = cv2.GaussianBlur(scan.grey, (0, 0), 0.35 * spare) if spare > 1.3 else scan.grey
         grey, to_pixels = cut_out(source, corners, shape)
         rim = pixels(RIM)
-        grey = np.pad(flattened(grey)[rim:-rim, rim:-rim], rim, constant_values=255)
+        grey = np.pad(flattened(grey, PER_MM)[rim:-rim, rim:-rim], rim, constant_values=255)
         to_page = np.diag([1 / PER_MM, 1 / PER_MM, 1]) @ to_pixels
         notes.append("The sheet was cut from its surroundings and flattened.")
     return StraightPage(scan.name, grey, size, scan.text.moved(to_page), tuple(notes))
@@ -85,7 +86,7 @@ def _close_up(scan: Scan, sheet: StraightPage) -> StraightPage:
     (left, top), (right, bottom) = ((extent + border).clip(0) * len(scan.grey) / len(sheet.grey)).astype(int)
     close = _framed(Scan(scan.name, scan.grey[top : bottom + 1, left : right + 1]), None, None)
     note = "The paper's edges could not be seen, so lengths are in proportion but not to scale."
-    return replace(close, grey=flattened(close.grey), notes=(note,))
+    return replace(close, grey=flattened(close.grey, PER_MM), notes=(note,))
 
 
 def _skew(ink: PrintMasks) -> float:

@@ -1,18 +1,14 @@
 """Official seals: found by their colour and outline, and washed out of the picture."""
 
-from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ballotocr.imaging.geometry import project, resizing, sample
 from ballotocr.imaging.overview import SMALL_SIDE
 from ballotocr.imaging.pixels import above, box, closed, darkness, shrink
-from ballotocr.ink.cell_zone import INNER_STEP, CellZone
 from ballotocr.methods.arrays import unit_columns
 from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
-from ballotocr.registration.side import Location
 
 RED, GREEN, BLUE = range(3)
 HUES = ((RED, GREEN), (BLUE, RED))  # the channel that a red or a blue ink lets through, and one that it stops
@@ -24,35 +20,12 @@ LETTERED_SHARE = 0.65  # of its size, about the middle: where that ink is looked
 CIRCLES_TRIED, CIRCLE_POINTS = 200, 48
 WIDEST_STROKE_MM = 11  # the star in the middle
 RIM, RIM_MM = 128, 3.6  # a mask's value, and its width about the hull: the ring, its blur and the hull's error
-INKED_MM2 = 1.5  # of a cell's inside, in the seal's colour
 
 
 class Seals(NamedTuple):
     washed: np.ndarray  # the grey image without them
     covered: np.ndarray  # 255 inside them, and RIM along their outlines
     tinted: np.ndarray  # 255 on all ink of their colour, the voter's included; a smaller picture
-
-
-def obscured_cells(seals: Seals, zones: Sequence[CellZone], location: Location, marked: Collection[int]) -> list[int]:
-    """The cells where washing out a seal may have washed out a vote.
-
-    That is all those under it, unless the voter's other marks show a pen of another colour.
-    """
-    under: list[int] = []
-    same_pen = not marked
-    for zone in zones:
-        points, cells = zone.inner_points
-        pixels = location.view.placement.pixels((points + zone.moves(points, location.edges.offsets))[None])
-        tinted = sample(seals.tinted, project(resizing(seals.covered, seals.tinted), pixels))[0] > RIM
-        cells, cover = cells[tinted], sample(seals.covered, pixels)[0][tinted]
-        off, on_rim, within = (
-            np.bincount(cells[where], minlength=len(zone.cells)) > INKED_MM2 * (zone.scale / INNER_STEP) ** 2
-            for where in (cover < RIM / 2, (cover >= RIM / 2) & (cover <= RIM), cover > RIM)
-        )
-        # A cell with only the rim holds no mark, unless the rim is wide enough to hide one.
-        under += np.compress(within | (on_rim & (off | zone.is_small)), zone.indices).tolist()
-        same_pen |= bool(off.any())
-    return under if same_pen else []
 
 
 def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
