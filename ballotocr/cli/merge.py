@@ -19,8 +19,9 @@ def command(folders: tuple[Path, ...], out: Path, who: str | None) -> None:
     from ballotocr.count.copies import merge_into
     from ballotocr.count.store import Count
     from ballotocr.export.files import write_files
+    from ballotocr.learning.compare import same_print
 
-    merge_into(folders, out, who)
+    merge_into(folders, out, same_print, who)
     with Count.open(out) as count:
         count.allow_readers()
         print_result(write_files(count))

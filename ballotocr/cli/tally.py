@@ -30,8 +30,9 @@ def command(folders: tuple[Path, ...], out: Path | None, batches: bool, as_json:
         raise UsageError(f"{out} is a count with CSV files of its own; give --out another folder")
     if len(folders) > 1:
         from ballotocr.count.merge import merged_result
+        from ballotocr.learning.compare import same_print
 
-        result = merged_result(folders)
+        result = merged_result(folders, same_print)
     else:
         with Count.open(folders[0]) as count:
             result = result_of(count, afresh=True)

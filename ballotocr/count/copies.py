@@ -9,6 +9,7 @@ from ballotocr.count.durable import sync_files
 from ballotocr.count.originals import path_of
 from ballotocr.count.replica import Replica
 from ballotocr.count.store import DATABASE, Count, scan_lock
+from ballotocr.count.templates import SamePrint
 from ballotocr.count.threads import map_in_threads
 from ballotocr.count.verify import entry_with_digest
 from ballotocr.errors import UsageError
@@ -30,14 +31,14 @@ def back_up(count: Count, folder: Path) -> None:
             copy.db.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on read-only media too
 
 
-def merge_into(folders: Sequence[Path], folder: Path, who: str | None) -> None:
+def merge_into(folders: Sequence[Path], folder: Path, same_print: SamePrint, who: str | None) -> None:
     from ballotocr.count.merge import merge, open_stations  # imports numpy, which a backup has no use for
 
     with open_stations(folders) as stations, scan_lock(folder):
         if (folder / DATABASE).exists():
             raise UsageError(f"{folder} already holds a count; give --out a new folder")
         with _building(list(stations.values()), folder) as target, target.writing():
-            merge(stations, target, who)
+            merge(stations, target, same_print, who)
             for count in stations.values():
                 target.db.executemany(
                     "INSERT OR IGNORE INTO blobs VALUES (?, ?)", count.db.execute("SELECT * FROM blobs")

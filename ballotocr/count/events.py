@@ -137,6 +137,7 @@ class Learnt(Record, frozen=True):
     retired: tuple[str, ...] = ()  # those that they replace
     sample: tuple[str, ...] = ()  # the sheets that they were learnt from
     side: tuple[str, int] | None = None  # the layout and page of those
+    unlike: tuple[tuple[str, str], ...] = ()  # in a merger: the first sheets of two stations' templates that differ
 
 
 class Reread(Record, frozen=True):

@@ -106,6 +106,8 @@ def _take_templates(count: Count, event: events.Learnt) -> None:
     with _following_holds(count):
         live = [name for name in count.templates if name not in event.retired]
         count.set("templates", list(dict.fromkeys([*live, *event.templates])))
+        if event.unlike:
+            count.set("unlike", event.unlike)
     if event.side:
         count.set(SAMPLED.format(*event.side), sorted({*sampled(count, event.side), *event.sample}))
     # With nothing learnt, only the sample has news. A merger takes its stations' templates, and has no sheets yet.

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import combinations, groupby, islice
+from itertools import combinations, groupby, islice, product
 from operator import itemgetter
 from pathlib import Path
 
@@ -24,9 +24,11 @@ from ballotocr.count.scans import hold_rescans, later_first, search_rescans
 from ballotocr.count.settle import answers_on, decode_answer, decode_outcome
 from ballotocr.count.sheets import reading_of, standing_of
 from ballotocr.count.store import Count, digest_of
+from ballotocr.count.templates import SamePrint, unlike_pairs
 from ballotocr.errors import LayoutError, UsageError
 from ballotocr.layout.model import Form
 from ballotocr.reading import Outcome, PageReading
+from ballotocr.template.learnt import LearntTemplate
 
 SHEETS_PER_ENTRY = 100  # bounds memory, and the length of a line in the log
 
@@ -49,9 +51,9 @@ def open_stations(folders: Sequence[Path]) -> Iterator[Stations]:
         yield stations
 
 
-def merged_result(folders: Sequence[Path]) -> Result:
+def merged_result(folders: Sequence[Path], same_print: SamePrint) -> Result:
     with open_stations(folders) as stations, Replica(list(stations.values())) as target:
-        merge(stations, target)
+        merge(stations, target, same_print)
         result = result_of(target)
         settled = not result.total.pending and not any(problem.error for problem in result.problems)
         if settled and all(count.closed for count in stations.values()):
@@ -61,12 +63,12 @@ def merged_result(folders: Sequence[Path]) -> Result:
     return result
 
 
-def merge(stations: Stations, target: Replica, who: str | None = None) -> None:
+def merge(stations: Stations, target: Replica, same_print: SamePrint, who: str | None = None) -> None:
     with target.writing():
         start(target, _common_forms(stations), who)
         record(target, events.Merged({name: count.digest for name, count in stations.items()}), who)
         if templates := tuple(name for count in stations.values() for name in count.templates):
-            record(target, events.Learnt(templates), who)
+            record(target, events.Learnt(templates, unlike=tuple(sorted({*_unlike(stations, same_print)}))), who)
         merger = Merger(stations, target, who)
         for add in (merger.add_images, merger.add_decisions):
             for name, count in stations.items():
@@ -74,6 +76,21 @@ def merge(stations: Stations, target: Replica, who: str | None = None) -> None:
                     add(name)
         merger.dispute()
         merger.add_manifests()
+
+
+def _unlike(stations: Stations, same_print: SamePrint) -> Iterator[tuple[str, str]]:
+    """A station that had only another style of the ballot could not know."""
+    prints: list[list[LearntTemplate]] = []
+    for count in stations.values():
+        yield from unlike_pairs(count)
+        for template in count.templates.values():
+            form, of_page = count.forms[template.layout], (each for each in prints if each[0].side == template.side)
+            if alike := next((each for each in of_page if same_print(form, each[0], template)), None):
+                alike.append(template)
+            else:
+                prints.append([template])
+    for one, other in combinations(prints, 2):
+        yield from ((a.sheets[0], b.sheets[0]) for a, b in product(one, other) if a.side == b.side)
 
 
 def _common_forms(stations: Stations) -> list[Form]:

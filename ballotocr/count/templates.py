@@ -1,11 +1,13 @@
 """The templates that a count has learnt, people's rulings on them, and what holds their sheets back."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import msgspec
 
 from ballotocr.count.events import FormRuling
 from ballotocr.count.store import Count
+from ballotocr.layout.model import Form
 from ballotocr.reading import NO_TEMPLATE
 from ballotocr.template.learnt import LearntTemplate, Ruling
 
@@ -14,6 +16,8 @@ UNLEARNT, OUTDATED, FOREIGN = "unlearnt", "outdated", "foreign"
 """Holds that are no question: a template is still to be learnt; it has been learnt again; it is of another ballot."""
 SAMPLED = "sampled:{1}:{0}"  # a setting, by layout and page
 RIVAL_FROM = 2  # sheets of another print. One alone may only be damaged, so it holds back no larger pile
+
+SamePrint = Callable[[Form, LearntTemplate, LearntTemplate], bool]
 
 
 class Hold(NamedTuple):
@@ -70,11 +74,18 @@ def doubts_about(count: Count, template: LearntTemplate) -> list[str]:
 
 def rivals_of(count: Count, template: LearntTemplate) -> dict[str, LearntTemplate]:
     """The other prints of the same page."""
+    first, pairs = template.sheets[0], unlike_pairs(count)
     return {
         name: other
         for name, other in count.templates.items()
-        if other.sheets[0] in template.unlike or template.sheets[0] in other.unlike
+        if other.side == template.side and {(first, other.sheets[0]), (other.sheets[0], first)} & pairs
     }
+
+
+def unlike_pairs(count: Count) -> set[tuple[str, str]]:
+    """The first sheets of each two templates that were found to differ."""
+    learnt = {(template.sheets[0], other) for template in count.templates.values() for other in template.unlike}
+    return learnt | count.setting("unlike", set[tuple[str, str]], set())
 
 
 def _holds_back(count: Count, rival: LearntTemplate, template: LearntTemplate) -> bool:

@@ -68,8 +68,12 @@ def find_solids(overview: Overview, thinnest: float) -> Solids:
     return Solids(as_numbers(table[:, 1:]), table[:, 0])
 
 
-def on_paper(solids: Solids, overview: Overview) -> np.ndarray:
+def on_paper(solids: Solids, overview: Overview, evenly_lit: bool = False) -> np.ndarray:
     """Which are no patches of a desk that look dark only beside the sheet."""
+    if not len(solids.sides):
+        return np.zeros(0, bool)
     ring = as_points(solids.centres[:, None] + solids.sides[:, None] * RING).astype(np.float32)
     nearby = sample(overview.lighting, project(resizing(overview.grey, overview.lighting), ring))
-    return (sample(overview.grey, ring) > PAPER_BRIGHTNESS * nearby).sum(axis=1) >= LEAST_ON_PAPER
+    return (sample(overview.grey, ring) > PAPER_BRIGHTNESS * (overview.lighting.max() if evenly_lit else nearby)).sum(
+        axis=1
+    ) >= LEAST_ON_PAPER

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ballotocr.imaging.composite import on_every_copy
+from ballotocr.imaging.composite import median, on_every_copy
 from ballotocr.imaging.pixels import box
 from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
@@ -16,7 +16,7 @@ from ballotocr.registration.side import Side
 INK_SHARE = 0.25  # of the paper's light: more is lost only under ink or print
 INSET_SHARE, MOST_INSET_MM = 0.3, 1.5  # of a cell's shorter side: clear of its outline
 LEAST_INK_MM2, LEAST_INK_SHARE = 0.6, 0.08  # more than dust; or this much of a small cell's inside
-FILL_INSET_SHARE, FILLED_SHARE = 0.17, 0.85  # of a cell's shorter side; and of what is left: no letter covers so much
+FILL_INSET_SHARE, FILLED_SHARE = 0.17, 0.8  # of a cell's shorter side; and of what is left: no letter covers so much
 HAND_MM = 1.5  # around a cell, where marks that are alike inside it differ
 MOST_OWN_INK_MM2 = 0.25  # that a sheet has beyond all the others, in a cell that its voter left alone
 RULE_SHARE = 0.85  # of a row's height: what is dark so far across is a rule
@@ -45,7 +45,8 @@ def cell_contents(pages: Sequence[np.ndarray], zone: Zone, cells: Sequence[Rect]
     # Votes that overlap also differ, on every sheet. Print is all that two sheets or more have there.
     is_all = np.sum([areas(own & ~near_common, surroundings) < MOST_OWN_INK_MM2 for own in inked], axis=0) > 1
     fillings = [zone.window(grown(cell, -FILL_INSET_SHARE * min(cell[2:]))) for cell in cells]
-    is_filled = np.array([_is_inked(common[window]).mean() > FILLED_SHARE for window in fillings])
+    usual = _is_inked(median(pages))
+    is_filled = np.array([usual[window].mean() > FILLED_SHARE for window in fillings])
     printlike = is_all & (shared > least) & ~is_filled
     return Contents(np.sum([areas(own, insides) > least for own in inked], axis=0), printlike)
 

@@ -12,7 +12,7 @@ from ballotocr.imaging.geometry import FLAT, Placement, corners, inverse, projec
 from ballotocr.imaging.outline import is_within
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, box, closed
-from ballotocr.imaging.solids import as_points, same_size
+from ballotocr.imaging.solids import as_points, on_paper, same_size
 from ballotocr.registration.clues import Clues
 from ballotocr.registration.empty import has_print
 from ballotocr.registration.refine import Fit
@@ -62,7 +62,9 @@ def _has_twin_fiducials(location: Location, clues: Clues) -> bool:
     others = side.stray_fiducials(location.rough, clues.solids, clues.overview)
     if not len(others.sides):
         return False
-    if _is_off_page(location, as_points(others.centres)).any() and _is_flat(location) and _is_whole_paper(location):
+    off_page = others.take(_is_off_page(location, as_points(others.centres))).through(location.rough)
+    # A scanner lights all of a second sheet well. The grain of a desk is bright only beside its own dark bands.
+    if on_paper(off_page, clues.overview, evenly_lit=True).any() and _is_flat(location) and _is_whole_paper(location):
         return True
     if len(others.sides) > len(fiducials.sides):  # more are timing marks
         return False

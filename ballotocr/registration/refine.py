@@ -61,7 +61,7 @@ def refine(side: Side, picture: Picture, candidate: Candidate) -> Fit | None:
         location = _refitted(side, side.edges, picture, candidate)
     if not location:
         return None
-    location, objection = _judged(location, sure)
+    location, objection = _judged(location, sure, is_pinned)
     return Fit(location, candidate.solids, is_pinned, objection)
 
 
@@ -72,7 +72,7 @@ def refine_closely(fit: Fit, picture: Picture) -> Fit:
     if not (side.template and stalled and view.placement.drift is not None):
         return fit
     placement = side.template.tracker.follow_closely(picture.overview, replace(view.placement, homography=rough))
-    location, objection = _judged(with_lines(side, picture, placement, sure=True), sure=True)
+    location, objection = _judged(with_lines(side, picture, placement, sure=True), True, fit.is_pinned)
     is_mended = location.comparison and location.comparison.astray < STALL_ASTRAY and not objection
     return fit._replace(location=location, objection=None) if is_mended else fit
 
@@ -101,7 +101,7 @@ def _refitted(side: Side, edges: Edges, picture: Picture, candidate: Candidate) 
     return location if location.edges.shift < MOST_STRAIN_MM else None
 
 
-def _judged(location: Location, sure: bool) -> tuple[Location, str | None]:
+def _judged(location: Location, sure: bool, is_pinned: bool) -> tuple[Location, str | None]:
     side, view = location.side, location.view
     code = side.code.compare(view.grey, view.placement) if side.code else "same"
     if side.edges and not _lines_fit(side.edges, location, sure):
@@ -113,7 +113,7 @@ def _judged(location: Location, sure: bool) -> tuple[Location, str | None]:
     if not side.survey:
         return location, refusals.CODE_UNREADABLE if code == "unreadable" else None
     comparison = side.survey.compare(view.grey, view.placement)
-    if comparison.astray > MOST_ASTRAY:  # as when the names are in place, and the cells a row off
+    if comparison.astray > MOST_ASTRAY and not is_pinned:  # as when the names are in place, and the cells a row off
         return location, refusals.LINES_DO_NOT_FIT
     is_same = comparison.wording.same and comparison.lacking < MOST_LACKING
     return location._replace(comparison=comparison), None if is_same else refusals.PRINT_DIFFERS

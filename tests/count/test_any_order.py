@@ -13,6 +13,7 @@ from ballotocr.count.merge import merged_result
 from ballotocr.count.officer import reinstate, withdraw
 from ballotocr.errors import BallotError
 from ballotocr.export.cvr import report
+from ballotocr.learning.compare import same_print
 from ballotocr.reading import Empty, OutsideInk, SetAside
 from tests.count.ballots import contest, form, layout, reading
 
@@ -102,5 +103,5 @@ def test_merging_changes_no_total_that_it_should_not(elect, seed):
     rng = random.Random(seed)
     north, south, unused = (elect(two_sided(), name=name) for name in ("north", "south", "unused"))
     images = busy_night(north, rng) + busy_night(south, rng)
-    assert merged_result([north.folder, unused.folder]).contests == north.result.contests
-    assert merged_result([north.folder, south.folder]).total.images == len(images)
+    assert merged_result([north.folder, unused.folder], same_print).contests == north.result.contests
+    assert merged_result([north.folder, south.folder], same_print).total.images == len(images)

@@ -7,6 +7,7 @@ import pytest
 from ballotocr.intake.decode import open_image
 from ballotocr.layout.load import parse_layout
 from ballotocr.layout.model import Form
+from ballotocr.learning.learn import SheetImage, learn
 from ballotocr.marks.model import load_model
 from ballotocr.paper.simulate import Damage, encode, print_page, scan
 from ballotocr.reader import Reader
@@ -48,7 +49,13 @@ class Ballot:
         if with_blank:
             pages = (msgspec.structs.replace(layout.pages[0], blank="blank.png"),)
             form = Form(msgspec.structs.replace(layout, pages=pages), {1: encode([self.paper.printed], "png")})
-        self.reader = Reader([form], load_model(None))
+        templates = {}
+        if with_blank == "learnt":
+            form, marked = Form(layout, {}), (self.paper.marked(cell, "tick") for cell in self.cells[:4])
+            images = (encode([scan(paper, Damage(skew=seed - 1.5), seed)]) for seed, paper in enumerate(marked))
+            sheets = [SheetImage(str(number), open_image(image)) for number, image in enumerate(images)]
+            (templates["learnt"],) = learn(form, 1, sheets, load_model(None))
+        self.reader = Reader([form], load_model(None), templates)
 
     def read(self, paper, **damage):
         reading = self.reader.read(open_image(encode([scan(paper, Damage(**{"skew": 1} | damage))], "jpeg")))
@@ -77,7 +84,7 @@ def _ballot(with_blank):
     return Ballot(with_blank)
 
 
-@pytest.fixture(params=[False, True], ids=["no blank", "blank"])
+@pytest.fixture(params=[False, True, "learnt"], ids=["no template", "blank", "learnt"])
 def ballot(request):
     return _ballot(request.param)
 

@@ -190,6 +190,19 @@ def test_stations_with_their_own_templates_merge(tmp_path):
     both.finish(15)
 
 
+def test_a_station_that_had_only_another_style_is_found_out(tmp_path):
+    north, south, both = (Election(tmp_path / name) for name in ("north", "south", "both"))
+    north.vote(3)
+    south.voters = 20
+    south.vote(3, printed(source(SWAPPED)))
+    for station in (north, south):
+        station.scan()
+    assert "question about their form: 6" in both.run("tally", north.count, south.count).stdout
+    both.run("merge", north.count, south.count, "--out", both.count)
+    assert [question.reason for question in both.questions()] == ["two-prints"] * 2
+    both.run("verify", both.count)
+
+
 def test_sheets_whose_images_are_gone_still_teach_and_still_count(election):
     for paper in (None, None, None, printed(source(SWAPPED))):
         election.vote(paper=paper, rows=[] if paper else None)
