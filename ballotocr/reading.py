@@ -43,6 +43,7 @@ DOUBTS = {
     "faint": "This cell holds faint or very little ink. Decide whether it is a mark.",
     "extra-ink": "This cell holds more than one mark. Decide what the voter meant.",  # in older counts
     "obscured": "A seal, fold or streak covers this cell. Decide whether there is a mark under it.",
+    "printed": "Other cells of this form hold print, and this one may too. Decide what the voter added.",
     "lost": "The outline of this cell is missing: it may be torn, moved or painted over. Decide what it holds.",
 }
 

@@ -111,7 +111,8 @@ class Checker:
             raise UsageError("this form has no such fit, or no such cell with print in it")
         if ruling.fit or ruling.foreign:  # the cells that were shown are then not this ballot's
             return replace(ruling, printed=())
-        return replace(ruling, printed=tuple(sorted({*ruling.printed})))
+        unshown = {*template.printed} - {*template.printlike}  # an earlier ruling on these stands
+        return replace(ruling, printed=tuple(sorted({*ruling.printed, *unshown})))
 
     def _side(self, layout: str, page: int) -> Side:
         if (layout, page) not in self.sides:

@@ -67,7 +67,7 @@ def doubts_about(count: Count, template: LearntTemplate) -> list[str]:
     if ruling := ruling_on(count, template.sheets[0], template.side):
         # More sheets may have shown print in more cells since.
         seen = () if ruling.fit else count.template(ruling.template).printlike
-        return ["print-in-cells"] if {*template.printlike} - {*seen} else []
+        return ["print-in-cells"] if {*template.printlike} - {*seen, *ruling.printed} else []
     has_rival = any(_holds_back(count, rival, template) for rival in rivals_of(count, template).values())
     return ["two-prints"] * has_rival + template.doubts
 

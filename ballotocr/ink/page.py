@@ -90,13 +90,15 @@ class InkReader:
         marked = {index for index, cell in enumerate(cells) if cell.best_guess != "blank"}
         side, _, _, fit, _ = location = sheet.location
         doubts = dict.fromkeys(side.edges.lost_cells(fit) if side.edges else [], "lost")
+        if (learnt := side.learnt) and learnt.printed:
+            doubts |= dict.fromkeys(marked & {*learnt.inked} - {*learnt.printed, *learnt.printlike}, "printed")
         if sheet.seals:
             under = obscured_cells(sheet.seals, [each.zone for each in ink.zones], location, marked)
             doubts |= dict.fromkeys(under, "obscured")
         for index, doubt in doubts.items():
             cells[index] = structs.replace(cells[index], doubt=doubt)
         # What every sheet has tells no voter from another.
-        for index in {*side.learnt.printlike} - {*side.learnt.printed} if side.learnt else ():
+        for index in {*learnt.printlike} - {*learnt.printed} if learnt else ():
             cells[index] = structs.replace(cells[index], handwriting=None)
         return PageInk(tuple(cells), strays.findings(marked))
 

@@ -28,7 +28,7 @@ from ballotocr.template.learnt import MOST_PRINTS, SAME_IMAGE, SAMPLE, LearntTem
 
 SETTLES_FROM = 5  # sheets of one print, in a full sample
 TORN_OFF = 2  # fiducials that a lone sheet may have lost with a corner
-OUTLINE_MM = 0.6  # inside a cell, that its outline may take
+OUTLINE_MM = 0.5  # either side of a cell's edge, that its outline may take
 
 
 class SheetImage(NamedTuple):
@@ -102,11 +102,11 @@ def _picture(pile: Pile, bare: Side, model: Model) -> tuple[np.ndarray, tuple[in
     picture = common_print(pages, bare.scale)
     placement = Placement(to_pixels(area, bare.scale), bare.centre)
     cells = with_lines(bare, Picture.of(picture), placement, sure=True).cells
-    # In a cell, only what every sheet has: then more sheets never add to what a person has seen there.
-    on_all = on_every_copy(pages)
-    for cell in cells:
-        window = zone.window(grown(cell, -OUTLINE_MM))
-        picture[window] = on_all[window]
+    # A cell is as its least inked copy has it. Then more sheets never add to what a person has seen there.
+    choices = [on_every_copy(pages), *pages]
+    for cell, listed in zip(cells, bare.cells, strict=True):
+        window = zone.window(grown(cell, OUTLINE_MM if listed.contest.target == "oval" else -OUTLINE_MM))
+        picture[window] = max((choice[window] for choice in choices), key=np.sum)
     for ignored in bare.page.ignore:
         if not any(overlap(ignored, cell) for cell in cells):  # it may hold a signature
             picture[zone.window(ignored)] = 255
