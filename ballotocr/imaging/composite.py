@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.imaging.pixels import above, box, closed, darkness
+from ballotocr.imaging.units import PixelsPerMm
 
 LIGHT_REACH_MM = 32  # wider than a fiducial, narrower than a shadow
 LIGHT_STEP = 8  # pixels between those at which the light is measured
@@ -13,7 +14,7 @@ MAY_LACK = 0.16  # share of the copies on which print may be torn off or painted
 LONG_RULE_MM, WIDEST_RULE_MM, RULE_DARKNESS = 14, 1.5, 35  # the last is of 255
 
 
-def flattened(grey: np.ndarray, pixels_per_mm: float) -> np.ndarray:
+def flattened(grey: np.ndarray, pixels_per_mm: PixelsPerMm) -> np.ndarray:
     """The page under even light, with white paper."""
     small = cv2.resize(grey, None, fx=1 / LIGHT_STEP, fy=1 / LIGHT_STEP, interpolation=cv2.INTER_AREA)
     light = cv2.blur(closed(small, round(LIGHT_REACH_MM * pixels_per_mm) // LIGHT_STEP | 1), (3, 3))
@@ -24,7 +25,7 @@ def median(copies: Sequence[np.ndarray]) -> np.ndarray:
     return _ranked(copies, len(copies) // 2)
 
 
-def common_print(copies: Sequence[np.ndarray], pixels_per_mm: float, may_lack: int | None = None) -> np.ndarray:
+def common_print(copies: Sequence[np.ndarray], pixels_per_mm: PixelsPerMm, may_lack: int | None = None) -> np.ndarray:
     """Of flattened pages. Ink only ever darkens, so a light quantile outlasts a mark that most voters made.
 
     Voters draw no long rules, so most of the copies are enough to vouch for those.

@@ -5,6 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from ballotocr.imaging.units import Homography, PagePoints
+
 UNIT_MM = 100.0  # positions are in this unit, so that the eight unknowns are of one size
 # How far each unknown may move a point one unit from the centre, mm, on a photo that is placed only roughly.
 # They are stretch and shear (x: 0 and 1, y: 3 and 4), shift (2 and 5) and perspective (6 and 7).
@@ -15,7 +17,7 @@ FORESHORTENING = np.zeros((8, 8))
 FORESHORTENING[[0, 1, 3, 4], [6, 7, 6, 7]] = 1 / UNIT_MM
 
 
-def design(points: np.ndarray, axes: np.ndarray, centre: np.ndarray) -> np.ndarray:
+def design(points: PagePoints, axes: np.ndarray, centre: PagePoints) -> np.ndarray:
     """(n, 8) terms: how each unknown moves each point along its axis, which is 0 for x and 1 for y."""
     units = (points - centre) / UNIT_MM
     rows = np.arange(len(units))
@@ -27,7 +29,7 @@ def design(points: np.ndarray, axes: np.ndarray, centre: np.ndarray) -> np.ndarr
     return terms
 
 
-def design_both_ways(points: np.ndarray, centre: np.ndarray) -> np.ndarray:
+def design_both_ways(points: PagePoints, centre: PagePoints) -> np.ndarray:
     """The terms for each point's x and then its y."""
     return design(points.repeat(2, axis=0), np.arange(points.size) & 1, centre)
 
@@ -52,7 +54,7 @@ class Correction:
             self._solve(self._terms.T / (1 + np.square(misses * misses)))
         return self
 
-    def matrix(self, centre: np.ndarray) -> np.ndarray:
+    def matrix(self, centre: PagePoints) -> Homography:
         """`centre` is that of the `design`."""
         to_mm, to_units = _frames(*centre.tolist())
         a, b, c, d, e, f, g, h = (unknown / UNIT_MM for unknown in self._unknowns.tolist())

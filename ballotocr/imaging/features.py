@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotocr.imaging.geometry import project, resizing
 from ballotocr.imaging.overview import Overview
+from ballotocr.imaging.units import Homography
 
 DISTINCT_RATIO = 0.9  # a match must beat the runner-up by this much; tables repeat, so it is lenient
 INLIER_PIXELS = 3.0
@@ -43,7 +44,7 @@ def _describe(strokes: np.ndarray, effort: Effort, ratio: float) -> Features:
     return Features(project(resizing(view, strokes), np.asarray(cv2.KeyPoint.convert(corners))), descriptors)
 
 
-def describe_template(strokes: np.ndarray, to_mm: np.ndarray, effort: Effort) -> Features:
+def describe_template(strokes: np.ndarray, to_mm: Homography, effort: Effort) -> Features:
     points, descriptors = _describe(
         strokes,
         Effort(round(TEMPLATE_SIZE * effort.side), TEMPLATE_CORNERS * effort.corners, TEMPLATE_LEVELS),
@@ -58,7 +59,7 @@ def describe_image(overview: Overview, effort: Effort) -> Features:
     return Features(project(overview.to_grey(strokes), points) if len(points) else points, descriptors)
 
 
-def match_features(template: Features, image: Features, pixel: float) -> list[np.ndarray]:
+def match_features(template: Features, image: Features, pixel: float) -> list[Homography]:
     """The homography that most matches agree on, if any. `pixel` is the size of one that the corners were found on."""
     if not (len(template.points) and len(image.points)):
         return []

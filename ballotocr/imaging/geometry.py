@@ -7,49 +7,51 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from ballotocr.imaging.units import Homography, PagePoints, PixelPoints, PixelsPerMm
+
 DRIFT_STEP_MM = 2.5  # a feeder that stalls stretches a band about twice as wide
 FLAT = 0.05  # the most tilt that uneven feed gives a scan
 MOST_REMAP_SIDE = 32_766  # OpenCV's limit
 
 
-def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
+def project(homography: Homography, points: np.ndarray) -> np.ndarray:
     """Points (..., 2) through a 3x3 matrix."""
     if not points.size:
         return points
     return cv2.perspectiveTransform(points.reshape(1, -1, 2), homography).reshape(points.shape)
 
 
-def inverse(matrix: np.ndarray) -> np.ndarray:
+def inverse(matrix: Homography) -> Homography:
     """All zeros for a fit that has collapsed, which then shows no cells and is dropped like any wrong guess."""
     return cv2.invert(matrix.astype(float, copy=False))[1]
 
 
-def tilt(homography: np.ndarray, size: Sequence[float]) -> float:
+def tilt(homography: Homography, size: Sequence[float]) -> float:
     """The share by which perspective changes the scale over an area of this width and height."""
     across, down, unit = abs(homography[2]).tolist()
     return float((across * size[0] + down * size[1]) / unit) if unit else np.inf
 
 
-def scaling(x: float, y: float) -> np.ndarray:
+def scaling(x: float, y: float) -> Homography:
     """From one picture's pixels to those of the same picture resized by these factors."""
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
-def resizing(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+def resizing(source: np.ndarray, target: np.ndarray) -> Homography:
     return scaling(target.shape[1] / source.shape[1], target.shape[0] / source.shape[0])
 
 
-def mm_to_pixels(x: float, y: float) -> np.ndarray:
-    """For a picture that spans the page, at these pixels a millimetre."""
+def mm_to_pixels(x: PixelsPerMm, y: PixelsPerMm) -> Homography:
+    """For a picture that spans the page."""
     return np.array([[x, 0, -0.5], [0, y, -0.5], [0, 0, 1]])
 
 
-def from_fractions(picture: np.ndarray) -> np.ndarray:
+def from_fractions(picture: np.ndarray) -> Homography:
     """To a picture's pixels from fractions of its width and height."""
     return mm_to_pixels(picture.shape[1], picture.shape[0])
 
 
-def shifting(x: float, y: float) -> np.ndarray:
+def shifting(x: float, y: float) -> Homography:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
 
 
@@ -68,7 +70,7 @@ def mesh(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     return np.stack(np.meshgrid(xs, ys), axis=-1).astype(np.float32)
 
 
-def sample(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+def sample(picture: np.ndarray, pixels: PixelPoints) -> np.ndarray:
     """The picture's values at (rows, columns, 2) positions."""
     if max(pixels.shape) > MOST_REMAP_SIDE:
         axis = int(np.argmax(pixels.shape))
@@ -78,20 +80,20 @@ def sample(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Placement:
-    homography: np.ndarray
-    centre: np.ndarray  # the middle of the cells, mm: where scale and direction are measured
+    homography: Homography
+    centre: PagePoints  # the middle of the cells: where scale and direction are measured
     drift: np.ndarray | None = None  # (rows, columns, 2) mm by which the paper strays from the homography
 
-    def pixels(self, points: np.ndarray) -> np.ndarray:
+    def pixels(self, points: PagePoints) -> PixelPoints:
         """Where (rows, columns, 2) float32 page points lie on the image."""
         if self.drift is not None:
             points = points + sample(self.drift, points / np.float32(DRIFT_STEP_MM))
         return project(self.homography, points)
 
-    def then(self, matrix: np.ndarray) -> "Placement":
+    def then(self, matrix: Homography) -> "Placement":
         return replace(self, homography=matrix @ self.homography)
 
-    def after(self, matrix: np.ndarray) -> "Placement":
+    def after(self, matrix: Homography) -> "Placement":
         """For a page that lies on this one by that homography."""
         drift = self.drift
         if drift is not None:
@@ -101,5 +103,5 @@ class Placement:
         return Placement(self.homography @ matrix, self.centre, drift)
 
     @cached_property
-    def pixels_per_mm(self) -> float:
+    def pixels_per_mm(self) -> PixelsPerMm:
         return float(cv2.contourArea(project(self.homography, self.centre + corners(0, 0, 1, 1)))) ** 0.5

@@ -8,6 +8,7 @@ import numpy as np
 from ballotocr.imaging.geometry import corners, inverse, project, tilt
 from ballotocr.imaging.pixels import above, at_most, box
 from ballotocr.imaging.rectify import main_direction, rectifying
+from ballotocr.imaging.units import Homography
 
 STROKE_DARKNESS = 18  # of 255: a thin rule on a blurred photo
 SHORTEST_LINE = 0.014  # share of the image's longer side: a small box's side, and more than a letter
@@ -21,14 +22,14 @@ MOST_SEGMENTS, MOST_LINES = 40, 80  # the longest in each direction; the rest ar
 
 
 class Lines(NamedTuple):
-    to_image: np.ndarray
+    to_image: Homography
     positions: list[np.ndarray]  # x of the upright lines, y of the level ones
     masks: np.ndarray  # (axis, y, x): over 0 near such a line
     shape: tuple[int, ...]  # of the image, at about this frame's scale
     tilt: float  # the change of scale over the image that perspective makes
 
 
-def find_lines(strokes: np.ndarray, to_image: np.ndarray, known: np.ndarray) -> Lines | None:
+def find_lines(strokes: np.ndarray, to_image: Homography, known: np.ndarray) -> Lines | None:
     """`strokes` is a darkness picture, and `known` (n, end, 2) segments of the image that run with the lines."""
     side = max(strokes.shape)
     turn, size = _framed(_turning(-main_direction(strokes)), strokes.shape)

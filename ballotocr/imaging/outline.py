@@ -9,6 +9,7 @@ import numpy as np
 from ballotocr.imaging.geometry import corners, inverse, project, sample, tilt
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, box, closed, darkness
+from ballotocr.imaging.units import Homography, Mm, PixelPoints
 
 # Finding the edges. Pixels are those of the tiny view.
 WIDEST_PRINT = 5  # pixels
@@ -36,14 +37,14 @@ TURNED = (np.arange(4)[:, None] + np.arange(4)) % 4  # the order of the corners 
 
 
 class Misfit(NamedTuple):
-    mm: float  # by which a page is out of place on its sheet
+    mm: Mm  # by which a page is out of place on its sheet
     same_shape: bool  # on a sheet of another shape, the page may lie anywhere
     by_edges: bool  # measured from the paper's own edges, and not from the image's
 
 
 class Outline(NamedTuple):
-    corners: np.ndarray  # clockwise, in pixels of the overview
-    frame: np.ndarray  # those of the image, less any strips of backing: the sheet's corners unless it is `seen`
+    corners: PixelPoints  # clockwise, on the overview
+    frame: PixelPoints  # those of the image, less any strips of backing: the sheet's corners unless it is `seen`
     seen: bool = False  # an edge shows all round
 
     @property
@@ -56,7 +57,7 @@ class Outline(NamedTuple):
         """Whether the sheet is seen in perspective, as a scanner never shows it."""
         return tilt(cv2.getPerspectiveTransform(corners(0, 0, 1, 1), self.corners), (1, 1)) > SCANNED_TILT
 
-    def spreadings(self, size: tuple[float, float]) -> list[np.ndarray]:
+    def spreadings(self, size: tuple[Mm, Mm]) -> list[Homography]:
         """The homographies that spread a page over the sheet, at each quarter turn that suits its shape."""
         top, right, bottom, left = np.hypot(*(self.corners[TURNED[1]] - self.corners).T).tolist()
         shape = (top + bottom) / (left + right)
@@ -65,7 +66,7 @@ class Outline(NamedTuple):
         page = corners(0, 0, *size)
         return [cv2.getPerspectiveTransform(page, turned) for turned in self.corners[TURNED[suits]]]
 
-    def flattening(self, homography: np.ndarray, size: tuple[float, float]) -> np.ndarray:
+    def flattening(self, homography: Homography, size: tuple[Mm, Mm]) -> Homography:
         """From the overview to a view without perspective. `homography` tells which way round the page lies."""
         if not self.tilted:
             return np.eye(3)
@@ -73,7 +74,7 @@ class Outline(NamedTuple):
         first = np.hypot(*project(inverse(homography), self.corners).T).argmin()
         return cv2.getPerspectiveTransform(self.corners[TURNED[first]], page)
 
-    def misfit(self, homography: np.ndarray, size: tuple[float, float]) -> Misfit:
+    def misfit(self, homography: Homography, size: tuple[Mm, Mm]) -> Misfit:
         points = project(inverse(homography), self.corners)
         low, high = np.sort(points, axis=0).reshape(2, 2, 2).mean(axis=1)
         off_centre, spare, ratios = abs(low + high - size) / 2, high - low - size, (high - low) / size

@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotocr.imaging.geometry import scaling
 from ballotocr.imaging.pixels import box, closed, darkness, scaled, shrink
+from ballotocr.imaging.units import Homography
 
 SMALL_SIDE = 600  # pixels: about 2 a millimetre on A4, enough for solid marks
 TINY_SIDE = 300  # pixels: enough for the paper's edges
@@ -57,7 +58,7 @@ class Overview:
     def _strokes(self, view: np.ndarray) -> np.ndarray:
         return darkness(view, closed(view, WIDEST_RULE), int(self.lighting.max()) // 3)
 
-    def to_grey(self, view: np.ndarray) -> np.ndarray:
+    def to_grey(self, view: np.ndarray) -> Homography:
         """From the pixels of a reduced view to those of the image."""
         factor = round(self.grey.shape[1] / view.shape[1])
         return scaling(factor, factor)

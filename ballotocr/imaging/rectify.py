@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ballotocr.imaging.geometry import inverse, project
+from ballotocr.imaging.units import Homography
 
 DIRECTION_STEP = 3  # pixels between those whose slope is counted
 FAMILY_DEGREES = 25  # how far perspective turns a line from the main direction
@@ -27,7 +28,7 @@ def main_direction(strokes: np.ndarray) -> float:
     return float(np.arctan2(y.sum(), x.sum())) / 4
 
 
-def rectifying(segments: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def rectifying(segments: np.ndarray, shape: tuple[int, ...]) -> Homography:
     """A homography that makes nearly level and upright (segment, end, 2) pixels exactly so."""
     size = max(shape)
     centred = np.array([[1, 0, -shape[1] / 2], [0, 1, -shape[0] / 2], [0, 0, size]]) / size

@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotocr.imaging.overview import SMALL_SIDE
 from ballotocr.imaging.pixels import above, box, closed, darkness, shrink
+from ballotocr.imaging.units import PixelsPerMm
 from ballotocr.methods.arrays import unit_columns
 from ballotocr.methods.deconvolution import Solver, deconvolve, optical_density
 
@@ -28,7 +29,7 @@ class Seals(NamedTuple):
     tinted: np.ndarray  # 255 on all ink of their colour, the voter's included; a smaller picture
 
 
-def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals | None:
+def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: PixelsPerMm) -> Seals | None:
     small = shrink(rgb, SMALL_SIDE)
     factor = round(rgb.shape[1] / small.shape[1])
     channels = [darkness(channel, closed(channel, 7)) for channel in cv2.split(small)]
@@ -49,7 +50,7 @@ def find_seals(rgb: np.ndarray, grey: np.ndarray, pixels_per_mm: float) -> Seals
     return seals
 
 
-def _outlines(tinted: np.ndarray, scale: float) -> list[np.ndarray]:
+def _outlines(tinted: np.ndarray, scale: PixelsPerMm) -> list[np.ndarray]:
     joined = cv2.dilate(tinted, box(3))
     found = []
     for contour in cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -61,7 +62,7 @@ def _outlines(tinted: np.ndarray, scale: float) -> list[np.ndarray]:
     return found
 
 
-def _is_seal(outline: np.ndarray, tinted: np.ndarray, joined: np.ndarray, scale: float) -> bool:
+def _is_seal(outline: np.ndarray, tinted: np.ndarray, joined: np.ndarray, scale: PixelsPerMm) -> bool:
     x, y, width, height = cv2.boundingRect(outline)
     if not all(SIZES_MM[0] < side / scale < SIZES_MM[1] for side in (width, height)):
         return False
@@ -73,7 +74,7 @@ def _is_seal(outline: np.ndarray, tinted: np.ndarray, joined: np.ndarray, scale:
     return outlined > LEAST_OUTLINE and cv2.mean(tinted, inside)[0] / 255 > LEAST_LETTERING
 
 
-def _best_circle(contour: np.ndarray, joined: np.ndarray, scale: float) -> np.ndarray:
+def _best_circle(contour: np.ndarray, joined: np.ndarray, scale: PixelsPerMm) -> np.ndarray:
     """Of the circles through three points of a contour, the one that is most inked, as a polygon."""
     points = contour.reshape(-1, 2) @ [1, 1j]
     a, b, c = np.random.default_rng(0).choice(points, (3, CIRCLES_TRIED))
@@ -88,7 +89,7 @@ def _best_circle(contour: np.ndarray, joined: np.ndarray, scale: float) -> np.nd
 
 
 def without_seal(
-    rgb: np.ndarray, pixels_per_mm: float, hue: tuple[int, int], solver: Solver = "least-squares", depth: int = 1
+    rgb: np.ndarray, pixels_per_mm: PixelsPerMm, hue: tuple[int, int], solver: Solver = "least-squares", depth: int = 1
 ) -> np.ndarray:
     """The grey picture without the ink of one of the HUES, by colour deconvolution: inks add in optical density."""
     # Averaging first keeps the closing from mistaking the brightest noise for paper.

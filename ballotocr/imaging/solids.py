@@ -8,6 +8,7 @@ import numpy as np
 from ballotocr.imaging.geometry import project, resizing, sample
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import box
+from ballotocr.imaging.units import Homography
 
 SOLID_BRIGHTNESS = 0.68  # share of the paper's; low toner is still darker than this
 LEAST_WIDTH = 5.5  # pixels across a fiducial, of which removing the strokes takes two
@@ -32,7 +33,7 @@ class Solids(NamedTuple):
             return self
         return self.take(np.argsort(abs(self.centres - self.centres.mean()))[-count:])
 
-    def through(self, homography: np.ndarray) -> "Solids":
+    def through(self, homography: Homography) -> "Solids":
         points = as_points(self.centres)
         growth = abs(cv2.determinant(homography) / (points.dot(homography[2, :2]) + homography[2, 2]) ** 3)
         return Solids(as_numbers(project(homography, points)), self.sides * growth**0.5)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ballotocr.imaging.geometry import Placement, mesh, sample
+from ballotocr.imaging.units import Mm, PagePoints, PixelPoints, PixelsPerMm
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import bounds, overlap
 
@@ -20,18 +21,18 @@ EDGE_SOFTNESS_MM = 0.7  # a node this near an edge moves with it
 class Segments(Protocol):
     """Level and upright stretches of line on a page."""
 
-    middles: np.ndarray  # (n, 2) mm
+    middles: PagePoints
     axes: np.ndarray  # the coordinate that changes across each
     lengths: np.ndarray  # mm
 
 
-def counts_within(points: np.ndarray, rects: Sequence[Rect]) -> np.ndarray:
+def counts_within(points: PagePoints, rects: Sequence[Rect]) -> np.ndarray:
     """How many of the (n, 2) points each rectangle holds."""
     table = np.array(rects).reshape(-1, 1, 4)
     return ((points >= table[..., :2]) & (points <= table[..., :2] + table[..., 2:])).all(axis=2).sum(axis=1)
 
 
-def clusters(rects: Sequence[Rect], spare: float) -> list[list[int]]:
+def clusters(rects: Sequence[Rect], spare: Mm) -> list[list[int]]:
     """The indices of the rectangles, in groups whose bounds do not overlap.
 
     Two groups are also joined if that adds less than `spare` to their area.
@@ -47,7 +48,7 @@ def clusters(rects: Sequence[Rect], spare: float) -> list[list[int]]:
     return [sorted(members) for _, members in groups]
 
 
-def _belong_together(first: Rect, second: Rect, spare: float) -> bool:
+def _belong_together(first: Rect, second: Rect, spare: Mm) -> bool:
     whole, one, other = (rect.width * rect.height for rect in (bounds([first, second]), first, second))
     return overlap(first, second) or whole < one + other + spare
 
@@ -55,7 +56,7 @@ def _belong_together(first: Rect, second: Rect, spare: float) -> bool:
 class Zone:
     narrowest_row = 0.0  # mm, of those that may be shaded
 
-    def __init__(self, area: Rect, scale: float, edges: Segments | None = None) -> None:
+    def __init__(self, area: Rect, scale: PixelsPerMm, edges: Segments | None = None) -> None:
         """`scale` is in pixels a millimetre. With `edges`, the zone follows the lines found for them."""
         self.area, self.scale = area, scale
         columns, rows = (ceil(length * scale / NODE_PIXELS) for length in area[2:])
@@ -80,7 +81,7 @@ class Zone:
         xs, ys = (cv2.resize(plane, None, fx=NODE_PIXELS, fy=NODE_PIXELS)[inner] for plane in cv2.split(nodes))
         return cv2.remap(picture, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
-    def moves(self, points: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    def moves(self, points: PagePoints, offsets: np.ndarray) -> np.ndarray:
         """By how many millimetres the lines found move these (n, 2) points."""
         places = ((points - self._nodes[0, 0]) * self.scale / NODE_PIXELS).astype(np.float32)
         return sample(self._moves(offsets), places[None])[0]
@@ -105,11 +106,11 @@ class Zone:
             mask[self.window(rect)] = 255
         return mask
 
-    def to_mm(self, pixels: np.ndarray) -> np.ndarray:
+    def to_mm(self, pixels: PixelPoints) -> PagePoints:
         """From (..., 2) columns and rows."""
         return (pixels + 0.5) / self.scale + self.area[:2]
 
-    def to_pixels(self, points: np.ndarray) -> np.ndarray:
+    def to_pixels(self, points: PagePoints) -> PixelPoints:
         return (points - self.area[:2]) * self.scale - 0.5
 
     def rect(self, left: float, top: float, width: float, height: float) -> Rect:
@@ -117,12 +118,12 @@ class Zone:
             self.area.x + left / self.scale, self.area.y + top / self.scale, width / self.scale, height / self.scale
         )
 
-    def odd_pixels(self, mm: float) -> int:
+    def odd_pixels(self, length: Mm) -> int:
         """The size of a kernel that spans this length."""
-        return 2 * round((mm * self.scale - 1) / 2) + 1
+        return 2 * round((length * self.scale - 1) / 2) + 1
 
 
-def _pull_of_edges(nodes: np.ndarray, edges: Segments) -> tuple[np.ndarray, np.ndarray]:
+def _pull_of_edges(nodes: PagePoints, edges: Segments) -> tuple[np.ndarray, np.ndarray]:
     """For each node and axis, its nearest edges and their weights: (NEAREST_EDGES, rows, columns, 2) each."""
     nearest = np.zeros((NEAREST_EDGES, *nodes.shape), np.intp)
     weights = np.zeros(nearest.shape, np.float32)

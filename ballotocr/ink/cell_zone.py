@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.imaging.geometry import mesh
+from ballotocr.imaging.units import PixelsPerMm
 from ballotocr.imaging.zones import Zone
 from ballotocr.ink.rules import Rules
 from ballotocr.ink.separate import BRIDGE_MM
@@ -32,7 +33,7 @@ class Outlines(NamedTuple):
 
 
 class CellZone(Zone):
-    def __init__(self, area: Rect, scale: float, edges: Edges, cells: Sequence[Cell], indices: list[int]) -> None:
+    def __init__(self, area: Rect, scale: PixelsPerMm, edges: Edges, cells: Sequence[Cell], indices: list[int]) -> None:
         super().__init__(area, scale, edges)
         self.indices = indices  # of its cells among the page's
         self.cells = [cells[index] for index in indices]

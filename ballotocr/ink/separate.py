@@ -7,6 +7,7 @@ import numpy as np
 
 from ballotocr.imaging.pixels import box, dilated, only_above, scaled
 from ballotocr.imaging.shade import Shade
+from ballotocr.imaging.units import PixelsPerMm
 from ballotocr.imaging.zones import Zone
 
 # Outside the cells, a level or upright stretch is print if it is longer than the flat of a ring drawn around one.
@@ -56,7 +57,7 @@ def lift(
 
 
 @cache
-def _steps(bridges: tuple[float, ...], scale: float, width: int) -> tuple[np.ndarray, np.ndarray]:
+def _steps(bridges: tuple[float, ...], scale: PixelsPerMm, width: int) -> tuple[np.ndarray, np.ndarray]:
     """A column of flat offsets, one for each distance and direction; and some places on the way, either side."""
     reaches = [round(bridge * scale) for bridge in bridges]
     # As many directions as keep the ends under two pixels apart, so that no thin stroke slips between them.

@@ -11,6 +11,7 @@ from ballotocr.imaging.components import Components
 from ballotocr.imaging.geometry import sample
 from ballotocr.imaging.pixels import box
 from ballotocr.imaging.shade import Shade
+from ballotocr.imaging.units import PagePoints, PixelsPerMm
 from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
@@ -30,18 +31,18 @@ GATE_SHARE = 0.7  # of the least darkness of ink, since a fold fades in and out
 
 
 class Line(NamedTuple):
-    centre: np.ndarray  # mm
+    centre: PagePoints
     direction: np.ndarray
     length: float  # mm
 
 
-def straight_and_thin(components: Components, scale: float) -> np.ndarray:
+def straight_and_thin(components: Components, scale: PixelsPerMm) -> np.ndarray:
     """Which components have a box no thicker than such a line would."""
     thickness = components.boxes[2:].min(axis=0) - components.extents * np.tan(np.radians(MOST_TILT))
     return (thickness < 4 * THIN_MM * scale) & (components.extents >= SHORTEST_MM * scale)
 
 
-def longest_line(points: np.ndarray, scale: float) -> Line | None:
+def longest_line(points: np.ndarray, scale: PixelsPerMm) -> Line | None:
     """The line that holds the most of these (n, 2) points, by a Hough transform."""
     if len(points) < SHORTEST_MM * scale:
         return None

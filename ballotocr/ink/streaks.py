@@ -11,6 +11,7 @@ from ballotocr.imaging.components import Components
 from ballotocr.imaging.geometry import Placement, sample
 from ballotocr.imaging.pixels import box, closed, darkness
 from ballotocr.imaging.solids import as_numbers, as_points
+from ballotocr.imaging.units import Mm
 from ballotocr.imaging.zones import Zone
 from ballotocr.ink.straight import Line, longest_line, runs_on
 
@@ -44,7 +45,7 @@ class StreakFinder:
     grey: np.ndarray
     placement: Placement
     offsets: np.ndarray  # of the edges
-    page_size: tuple[float, float]
+    page_size: tuple[Mm, Mm]
     found: list[Streak] = field(default_factory=list)  # in any zone so far
 
     def among(self, components: Components, suspects: np.ndarray, zone: Zone, dark: np.ndarray) -> list[Streak]:

@@ -13,6 +13,7 @@ from ballotocr.imaging.composite import common_print
 from ballotocr.imaging.geometry import corners, inverse, project
 from ballotocr.imaging.outline import Outline
 from ballotocr.imaging.solids import as_points, same_size
+from ballotocr.imaging.units import Homography
 from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
@@ -46,7 +47,7 @@ MARKED_CELL, MARKED_BY = 0.7, 3  # for a cell that so many voters marked
 
 
 class Frame(NamedTuple):
-    homography: np.ndarray  # from the layout's millimetres to the pile's frame
+    homography: Homography  # from the layout's millimetres to the pile's frame
     score: float
     lost_fiducials: np.ndarray  # true for each that is on no sheet
 
@@ -85,7 +86,7 @@ def fit_layout(pile: Pile, bare: Side) -> list[Frame]:
     return sorted(rescored, key=lambda frame: -frame.score)
 
 
-def _on_flat_paper(fit: Fit, from_level: np.ndarray) -> np.ndarray:
+def _on_flat_paper(fit: Fit, from_level: Homography) -> np.ndarray:
     """The homography with only a scale and a shift each way, in a view where the print is level and upright.
 
     A free one can shear or tilt a slipped table until a fiducial is in its place.
@@ -113,7 +114,7 @@ def _scale_errors(side: Side) -> np.ndarray:
     return RULER_MM / np.ptp(side.extent, axis=0)
 
 
-def _fiducial_misses(flat: np.ndarray, pile: Pile, side: Side) -> np.ndarray:
+def _fiducial_misses(flat: Homography, pile: Pile, side: Side) -> np.ndarray:
     """For each fiducial, how much it counts against the page lying in the pile's frame by this homography."""
     if not (fiducials := side.fiducials):
         return np.empty(0)
@@ -145,7 +146,7 @@ def _usual_paper(pile: Pile) -> Outline:
     return Outline(edges, frame, by_edges)
 
 
-def _off_paper(flat: np.ndarray, paper: Outline, side: Side) -> float:
+def _off_paper(flat: Homography, paper: Outline, side: Side) -> float:
     misfit = paper.misfit(flat, side.page.size)
     weight = OFF_PAPER_EDGES if misfit.by_edges and misfit.same_shape else OFF_IMAGE_MIDDLE
     off_centre = np.interp(misfit.mm, (CENTRED_MM, OFF_CENTRE_MM), (0, weight))

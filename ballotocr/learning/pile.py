@@ -11,6 +11,7 @@ from ballotocr.imaging.composite import flattened
 from ballotocr.imaging.geometry import Placement, from_fractions, inverse, mm_to_pixels, project, shifting
 from ballotocr.imaging.outline import PART_OF_SHEET
 from ballotocr.imaging.seals import find_seals
+from ballotocr.imaging.units import Homography, PixelsPerMm
 from ballotocr.imaging.zones import Zone
 from ballotocr.layout.model import Rect
 from ballotocr.registration.clues import Clues
@@ -28,7 +29,7 @@ class Sample(NamedTuple):
     sheet: str
     picture: Picture
     clues: Clues
-    to_sheet: np.ndarray  # from fractions of the picture to those of the sheet's image, which it may stand in for
+    to_sheet: Homography  # from fractions of the picture to those of the sheet's image, which it may stand in for
     ruling: Ruling | None
 
 
@@ -36,7 +37,7 @@ class Copy(NamedTuple):
     """A sample in the frame of its pile."""
 
     sample: Sample
-    rough: np.ndarray  # the homography onto its overview
+    rough: Homography  # the homography onto its overview
     grey: np.ndarray  # without seals
     placement: Placement  # onto that
 
@@ -87,7 +88,7 @@ class Pile(NamedTuple):
         ]
         return self._replace(copies=copies)
 
-    def pages(self, area: Rect, scale: float) -> list[np.ndarray]:
+    def pages(self, area: Rect, scale: PixelsPerMm) -> list[np.ndarray]:
         """An area of each copy under even light, at so many pixels a millimetre."""
         zone = Zone(area, scale)
         pages = []
@@ -97,6 +98,6 @@ class Pile(NamedTuple):
         return pages
 
 
-def to_pixels(area: Rect, scale: float) -> np.ndarray:
+def to_pixels(area: Rect, scale: PixelsPerMm) -> Homography:
     """The homography from a pile's frame onto its `pages`."""
     return mm_to_pixels(scale, scale) @ shifting(-area.x, -area.y)

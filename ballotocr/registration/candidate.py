@@ -6,6 +6,7 @@ import numpy as np
 
 from ballotocr.imaging.correction import Correction, design, design_both_ways
 from ballotocr.imaging.geometry import Placement, inverse, project
+from ballotocr.imaging.units import Homography, PagePoints
 from ballotocr.registration.edges import Edges
 
 PINNED, CLOSE, LOOSE = 0.0, 0.2, 1.0  # a candidate's looseness: see Correction
@@ -20,17 +21,17 @@ MOST_FIDUCIAL_MISS_MM = (
 
 
 class Candidate(NamedTuple):
-    homography: np.ndarray  # from the page's millimetres to the overview's pixels
+    homography: Homography  # from the page's millimetres to the overview's pixels
     looseness: float
     fiducials: np.ndarray = NO_POINTS  # the centres of the fiducials that were seen, mm
     solids: np.ndarray = NO_POINTS  # and where they were seen, pixels
 
-    def fiducials_as_seen(self, homography: np.ndarray) -> np.ndarray:
+    def fiducials_as_seen(self, homography: Homography) -> np.ndarray:
         """Where the fiducials were seen on a page placed so, mm."""
         return project(inverse(homography), self.solids)
 
 
-def grow(candidate: Candidate, edges: Edges, grey: np.ndarray, centre: np.ndarray) -> np.ndarray:
+def grow(candidate: Candidate, edges: Edges, grey: np.ndarray, centre: PagePoints) -> Homography:
     """The homography refitted to the lines, from those nearest the fiducials outward.
 
     A line is used only once the fit so far says closely where it is. Far from the fiducials, the nearest line to a
@@ -51,7 +52,7 @@ def grow(candidate: Candidate, edges: Edges, grey: np.ndarray, centre: np.ndarra
     return candidate.homography
 
 
-def _correction(candidate: Candidate, terms: np.ndarray, offsets: np.ndarray, centre: np.ndarray) -> Correction:
+def _correction(candidate: Candidate, terms: np.ndarray, offsets: np.ndarray, centre: PagePoints) -> Correction:
     """To a candidate's fiducials, and to the lines with these terms."""
     terms = np.concatenate([design_both_ways(candidate.fiducials, centre), terms])
     moves = np.append(candidate.fiducials_as_seen(candidate.homography) - candidate.fiducials, offsets)

@@ -13,6 +13,7 @@ from ballotocr.imaging.outline import Outline, find_outline
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import scaled
 from ballotocr.imaging.solids import Solids, find_solids
+from ballotocr.imaging.units import Mm
 from ballotocr.registration.side import Side
 from ballotocr.registration.targets import Holes, find_holes
 
@@ -39,7 +40,7 @@ class Clues:
     def outline(self) -> Outline:
         return find_outline(self.overview)
 
-    def paper(self, size: tuple[float, float]) -> Outline:
+    def paper(self, size: tuple[Mm, Mm]) -> Outline:
         """The outline, at no cost where a page of this size seems to be the whole image."""
         shape = self.overview.grey.shape
         stretch = max(shape) / min(shape) * min(size) / max(size)

@@ -16,6 +16,7 @@ import numpy as np
 from ballotocr.imaging.correction import Correction, design_both_ways
 from ballotocr.imaging.geometry import inverse, project
 from ballotocr.imaging.solids import Solids, as_numbers, as_points, same_size
+from ballotocr.imaging.units import Homography, Mm
 from ballotocr.layout.model import Rect
 from ballotocr.registration.candidate import CLOSE, LOOSE, PINNED, Candidate
 
@@ -82,7 +83,7 @@ class Fiducials:
         scale = (cv2.contourArea(found) / cv2.contourArea(fiducials)) ** 0.5
         return self._best(expected, np.full((4, 1), scale), solids, max(self.needed, 4))
 
-    def on_paper(self, paper: np.ndarray, size: tuple[float, float], solids: Solids) -> list[Candidate]:
+    def on_paper(self, paper: np.ndarray, size: tuple[Mm, Mm], solids: Solids) -> list[Candidate]:
         """Candidates near `paper`, the homography that spreads the page over the whole sheet."""
         on_sheet = solids.through(inverse(paper))
         candidates = self.by_similarity(on_sheet) if len(self.sides) > 1 else []
@@ -101,7 +102,7 @@ class Fiducials:
             if abs(complex(*found.homography[:2, 0]) - 1) < PAPER_TOLERANCE
         ]
 
-    def anchored(self, homography: np.ndarray, solids: Solids) -> Candidate:
+    def anchored(self, homography: Homography, solids: Solids) -> Candidate:
         """A candidate made some other way, with the fiducials that it puts on solids."""
         on_page = solids.through(inverse(homography))
         row = self._matches(self.centres[None], np.ones((1, 1)), on_page)[0]

@@ -11,6 +11,7 @@ from ballotocr.imaging.geometry import inverse
 from ballotocr.imaging.lines import Lines
 from ballotocr.imaging.outline import MOST_STRETCH, is_fax_stretch, is_within
 from ballotocr.imaging.solids import Solids, as_points, same_size
+from ballotocr.imaging.units import Mm
 from ballotocr.registration.candidate import NO_POINTS
 from ballotocr.registration.edges import Edges
 from ballotocr.registration.fiducials import Fiducials
@@ -49,7 +50,7 @@ class AxisFits(NamedTuple):
 class Grid:
     """The lines that a side's cells lie between."""
 
-    def __init__(self, edges: Edges, size: tuple[float, float]) -> None:
+    def __init__(self, edges: Edges, size: tuple[Mm, Mm]) -> None:
         self._size = size
         self._positions = [_merged(edges.middles[edges.axes == axis, axis]) for axis in (0, 1)]
         chosen = np.random.default_rng(0).permutation(len(edges.axes))[:MOST_EDGES]

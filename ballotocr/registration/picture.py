@@ -9,6 +9,7 @@ import numpy as np
 from ballotocr.imaging.geometry import Placement, resizing
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import at_scale
+from ballotocr.imaging.units import PixelsPerMm
 from ballotocr.intake.page import PageImage
 from ballotocr.registration import refusals
 from ballotocr.registration.refusals import RefusalError
@@ -40,7 +41,7 @@ class Picture:
         grey, rgb = _decode(image, ceil(FIRST_SHARE * longest))
         return cls(Overview(grey), rgb, image if max(grey.shape) < max(image.size) else None)
 
-    def view(self, placement: Placement, scale: float) -> View:
+    def view(self, placement: Placement, scale: PixelsPerMm) -> View:
         """The image with about `scale` pixels a millimetre or more, from a placement on the overview."""
         grey, rgb = self.overview.grey, self._rgb
         shortfall = ENOUGH_SHARE * scale / placement.pixels_per_mm

@@ -11,6 +11,7 @@ from ballotocr.imaging.features import QUICK, THOROUGH, Effort, match_features
 from ballotocr.imaging.geometry import corners, inverse, project, shifting
 from ballotocr.imaging.lines import Lines
 from ballotocr.imaging.outline import Outline
+from ballotocr.imaging.units import Homography, Mm
 from ballotocr.registration.candidate import CLOSE, Candidate
 from ballotocr.registration.clues import Clues
 from ballotocr.registration.fiducials import Fiducials
@@ -81,26 +82,26 @@ def by_targets(clues: Clues, side: Side) -> list[Candidate]:
     return _likeliest(clues, side, side.targets.match(clues.holes, papers, ON_PAPER))
 
 
-def _stretch(homography: np.ndarray, size: tuple[float, float]) -> float:
+def _stretch(homography: Homography, size: tuple[Mm, Mm]) -> float:
     """The scale down the page over the scale across it, at its middle."""
     origin, right, _, below = project(homography, np.divide(size, 2) + corners(0, 0, 1, 1))
     return float(np.hypot(*(below - origin)) / np.hypot(*(right - origin)))
 
 
-def _stretching(ratio: float, size: tuple[float, float]) -> np.ndarray:
+def _stretching(ratio: float, size: tuple[Mm, Mm]) -> Homography:
     """Gives a page that stretch about its middle, by shrinking it one way."""
     middle = shifting(size[0] / 2, size[1] / 2)
     return middle @ np.diag([min(1 / ratio, 1), min(ratio, 1), 1]) @ inverse(middle)
 
 
-def _likeliest(clues: Clues, side: Side, homographies: Iterable[np.ndarray]) -> list[Candidate]:
+def _likeliest(clues: Clues, side: Side, homographies: Iterable[Homography]) -> list[Candidate]:
     """Without a template, only the paper rules out a wild one. With one, the image may show just part of the sheet."""
     misfits = [(clues.outline.misfit(found, side.page.size).mm > MOST_MISFIT_MM, found) for found in homographies]
     near = (found for is_wild, found in sorted(misfits, key=itemgetter(0)) if side.template or not is_wild)
     return _anchored(clues, side, islice(near, MOST_REFINED))
 
 
-def _anchored(clues: Clues, side: Side, homographies: Iterable[np.ndarray]) -> list[Candidate]:
+def _anchored(clues: Clues, side: Side, homographies: Iterable[Homography]) -> list[Candidate]:
     if side.fiducials:
         return [side.fiducials.anchored(homography, clues.solids) for homography in homographies]
     return [Candidate(homography, CLOSE) for homography in homographies]

@@ -10,6 +10,7 @@ import numpy as np
 from ballotocr.imaging.geometry import corners, from_fractions, inverse, within
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.solids import Solids, as_points, on_paper
+from ballotocr.imaging.units import Homography
 from ballotocr.layout.model import Form, Rect
 from ballotocr.layout.rects import bounds
 from ballotocr.registration.code import PrintedCodeProbe
@@ -78,7 +79,7 @@ class Side:
         small = ovals or [cell.rect for cell in self.cells if max(cell.rect[2:]) < LARGEST_TARGET_MM]
         return Targets(small, self.page.size) if small else None
 
-    def stray_fiducials(self, homography: np.ndarray, solids: Solids, overview: Overview) -> Solids:
+    def stray_fiducials(self, homography: Homography, solids: Solids, overview: Overview) -> Solids:
         """What looks like a fiducial where neither the page, a voter nor a clerk put one, in the page's millimetres."""
         on_page = solids.through(inverse(homography))
         strays = self.fiducials.unlisted(on_page) if self.fiducials else np.zeros(len(solids.sides), bool)
@@ -101,7 +102,7 @@ def sides_of(forms: Sequence[Form], templates: Templates) -> list[Side]:
 
 class Location(NamedTuple):
     side: Side
-    rough: np.ndarray  # the homography onto the overview
+    rough: Homography  # the homography onto the overview
     view: View
     edges: EdgeFit
     comparison: Comparison | None

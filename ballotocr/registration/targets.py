@@ -11,6 +11,7 @@ from ballotocr.imaging.geometry import inverse, project
 from ballotocr.imaging.outline import is_within
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, box
+from ballotocr.imaging.units import Homography, Mm
 from ballotocr.layout.model import Rect
 
 OUTLINE_DARKNESS = 35  # of 255: a thin outline on a blurred photo
@@ -44,14 +45,14 @@ def find_holes(overview: Overview) -> Holes:
 
 
 class Targets:
-    def __init__(self, rects: Sequence[Rect], size: tuple[float, float]) -> None:
+    def __init__(self, rects: Sequence[Rect], size: tuple[Mm, Mm]) -> None:
         chosen = np.array(rects)[np.random.default_rng(0).permutation(len(rects))[:MOST_TARGETS]]
         self._middle = np.divide(size, 2)
         self._centres = chosen[:, :2] + chosen[:, 2:] / 2
         self._side = float(np.median((chosen[:, 2:] - OUTLINE_MM).prod(axis=1) ** 0.5))
         self._step = BIN_MM / max(np.ptp(self._centres, axis=0).max(), 20 * BIN_MM)  # of the scale's logarithm
 
-    def match(self, holes: Holes, papers: Sequence[np.ndarray], scales: tuple[float, float]) -> list[np.ndarray]:
+    def match(self, holes: Holes, papers: Sequence[Homography], scales: tuple[float, float]) -> list[np.ndarray]:
         """Homographies that put the most targets on holes.
 
         Each is one of `papers`, the ways to spread the page over the sheet, shifted and scaled within this range.

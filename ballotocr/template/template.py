@@ -11,6 +11,7 @@ from ballotocr.imaging.features import Effort, Features, describe_template
 from ballotocr.imaging.geometry import Placement, inverse, mm_to_pixels
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, at_scale, box
+from ballotocr.imaging.units import PagePoints, PixelsPerMm
 from ballotocr.intake.decode import open_image
 from ballotocr.intake.page import BrokenImageError
 from ballotocr.layout.model import Cell, Page, Rect
@@ -23,7 +24,7 @@ LEAST_FRAME_MM = 15.0
 
 
 class Template:
-    def __init__(self, data: bytes, page: Page, cells: Sequence[Cell], scale: float, centre: np.ndarray) -> None:
+    def __init__(self, data: bytes, page: Page, cells: Sequence[Cell], scale: PixelsPerMm, centre: PagePoints) -> None:
         """`scale` is the pixels a millimetre at which cells are read."""
         try:
             grey = open_image(data).grey(round(max(page.size) * scale))

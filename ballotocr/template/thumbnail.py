@@ -8,6 +8,7 @@ import numpy as np
 from ballotocr.imaging.geometry import inverse, mm_to_pixels
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import shrink, softened
+from ballotocr.imaging.units import Homography, Mm
 
 SIDE = 64  # pixels along the page's longer side: lines of text merge into blocks
 SCALES = np.array([0.86, 0.91, 0.96, 1.01])  # of the print on its paper
@@ -17,7 +18,7 @@ RIVAL_SHARE = 0.85  # of the best likeness: another turn so alike is tried as we
 
 
 class Thumbnail:
-    def __init__(self, strokes: np.ndarray, size: tuple[float, float]) -> None:
+    def __init__(self, strokes: np.ndarray, size: tuple[Mm, Mm]) -> None:
         """`strokes` is the darkness of the template's print, spanning `size`."""
         self._shape = tuple(max(round(SIDE * length / max(size)), 4 * BORDER) for length in size)
         self._to_pixels = mm_to_pixels(self._shape[0] / size[0], self._shape[1] / size[1])
@@ -28,7 +29,7 @@ class Thumbnail:
             for scale in SCALES
         ]
 
-    def match(self, overview: Overview, papers: Sequence[np.ndarray]) -> list[np.ndarray]:
+    def match(self, overview: Overview, papers: Sequence[Homography]) -> list[np.ndarray]:
         """Of the homographies that spread the page over the sheet, those that show its print, adjusted to it."""
         strokes = cv2.blur(shrink(overview.small_strokes, 2 * SIDE), (3, 3))
         from_grey = inverse(overview.to_grey(strokes))

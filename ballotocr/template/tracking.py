@@ -10,6 +10,7 @@ from ballotocr.imaging.correction import Correction, design_both_ways
 from ballotocr.imaging.geometry import DRIFT_STEP_MM, Placement, inverse, mesh, mm_to_pixels, project, sample, within
 from ballotocr.imaging.overview import Overview
 from ballotocr.imaging.pixels import above, box, scaled, softened
+from ballotocr.imaging.units import Mm
 from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
 
@@ -38,7 +39,7 @@ OUTLIER_MM = 0.35  # a point that strays this far from its neighbours counts hal
 
 
 class Tracker:
-    def __init__(self, strokes: np.ndarray, size: tuple[float, float], cells: Sequence[Rect]) -> None:
+    def __init__(self, strokes: np.ndarray, size: tuple[Mm, Mm], cells: Sequence[Rect]) -> None:
         """`strokes` is the darkness of the template's print, spanning `size`."""
         self._shape = round(size[0] * SCALE), round(size[1] * SCALE)
         self._to_pixels = mm_to_pixels(self._shape[0] / size[0], self._shape[1] / size[1])
