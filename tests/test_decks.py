@@ -22,6 +22,12 @@ POOLS = {
 ONE_PAGE_WITH_A_BLANK = ["boxes-photo", "boxes-rough", "real-grid-scans", "real-ovals", "word-boxes"]
 
 
+def writable_copy(deck, to, left_out=()):
+    """The decks are read-only."""
+    shutil.copytree(deck, to, ignore=shutil.ignore_patterns(*left_out), copy_function=shutil.copyfile)
+    return to
+
+
 def assert_scores(shared, decks, review, odd_counted, least_marks=101):
     scorer = runpy.run_path(str(shared / "score.py"))
     total, faults = Counter(), []
@@ -44,7 +50,7 @@ def test_a_pool_of_decks(shared, pool):
 
 
 def test_decks_without_their_blanks(shared, tmp_path):
-    decks = [shutil.copytree(shared / "data" / "decks" / deck, tmp_path / deck) for deck in ONE_PAGE_WITH_A_BLANK]
+    decks = [writable_copy(shared / "data" / "decks" / deck, tmp_path / deck) for deck in ONE_PAGE_WITH_A_BLANK]
     for layout in (deck / "ballot.yaml" for deck in decks):
         text, blanks = re.subn(r"\n *blank:.*", "", layout.read_text("utf-8"))
         assert blanks == 1
@@ -55,7 +61,7 @@ def test_decks_without_their_blanks(shared, tmp_path):
 @pytest.mark.parametrize(("left_out", "review", "marks"), [("table0", 0.05, 60), ("table[1-3]", 0.25, 20)])
 def test_ticks_over_digits_on_the_blank_s_own_printing_and_on_another(shared, tmp_path, left_out, review, marks):
     source = shared / "data" / "decks" / "real-ticks-over-digits"
-    deck = shutil.copytree(source, tmp_path / "deck", ignore=shutil.ignore_patterns(f"{left_out}.jpg"))
+    deck = writable_copy(source, tmp_path / "deck", [f"{left_out}.jpg"])
     (deck / "truth.csv").write_text(
         re.sub(rf"{left_out}\.jpg.*\n", "", (deck / "truth.csv").read_text("utf-8")), "utf-8"
     )

@@ -61,6 +61,11 @@ def test_the_reader_knows_nothing_of(part):
     assert f"ballotocr.{part}" not in reached_from("ballotocr.reader")
 
 
+@pytest.mark.parametrize("part", ["template", "registration", "learning", "ink", "paper"])
+def test_imaging_knows_nothing_of(part):
+    assert f"ballotocr.{part}" not in reached_from("ballotocr.imaging")
+
+
 def test_the_blank_check_shares_no_code_with_the_separation_of_ink():
     reached = reached_from("ballotocr.ink.blank_check")
     assert reached & within("ballotocr.ink") == {"ballotocr.ink.blank_check"}
