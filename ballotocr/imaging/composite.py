@@ -1,6 +1,6 @@
 """What copies of one page have in common, once they lie on each other: print is on all, and a mark only on some."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
@@ -22,7 +22,7 @@ def flattened(grey: np.ndarray, pixels_per_mm: PixelsPerMm) -> np.ndarray:
 
 
 def median(copies: Sequence[np.ndarray]) -> np.ndarray:
-    return _ranked(copies, len(copies) // 2)
+    return _ranked(copies, (len(copies) - 1) // 2)
 
 
 def common_print(copies: Sequence[np.ndarray], pixels_per_mm: PixelsPerMm, may_lack: int | None = None) -> np.ndarray:
@@ -45,14 +45,15 @@ def on_every_copy(copies: Sequence[np.ndarray]) -> np.ndarray:
 
 def _on_all_but(copies: Sequence[np.ndarray], lacking: int) -> np.ndarray:
     """Each copy's print is first spread by a pixel, so that a thin line survives a slight misalignment."""
-    return _ranked([cv2.erode(copy, box(3)) for copy in copies], len(copies) - 1 - lacking)
+    return _ranked((cv2.erode(copy, box(3)) for copy in copies), lacking)
 
 
-def _ranked(copies: Sequence[np.ndarray], rank: int) -> np.ndarray:
-    """Each pixel's value of that rank, from the darkest. Sorting whole pages is far quicker than each pixel alone."""
-    pages = list(copies)
-    for settled in range(len(pages) - 1, rank - 1, -1):
-        for index in range(settled):
-            pair = pages[index : index + 2]
-            pages[index : index + 2] = np.minimum(*pair), np.maximum(*pair)
-    return pages[rank]
+def _ranked(copies: Iterable[np.ndarray], rank: int) -> np.ndarray:
+    """Each pixel's value of that rank, from 0 for the lightest. Sorting whole pages is far quicker than each pixel."""
+    lightest: list[np.ndarray] = []
+    for page in copies:
+        for index, kept in enumerate(lightest):
+            lightest[index], page = np.maximum(kept, page), np.minimum(kept, page)
+        if len(lightest) <= rank:
+            lightest.append(page)
+    return lightest[rank]

@@ -46,19 +46,20 @@ def cell_contents(pages: Sequence[np.ndarray], zone: Zone, cells: Sequence[Rect]
     common = on_every_copy(pages)
     everywhere = np.ones_like(common)
     shading = cv2.max(closed(common, zone.odd_pixels(WIDEST_STROKE_MM)), np.full_like(common, DARKEST_SHADING))
-    inked = [_is_inked(page, shading) for page in pages]
     off_common = ~_is_inked(cv2.erode(common, box(3)), shading, INK_SHARE / 2)
     least = np.minimum(LEAST_INK_MM2, LEAST_INK_SHARE * areas(everywhere, insides))
     # Votes that overlap also differ, on every sheet. Print is all that two sheets or more have there.
     shared = areas(_is_inked(common, shading), insides)
-    extra = np.array([areas(own & off_common, surroundings) for own in inked])
-    is_filled = np.median([areas(own, fillings) for own in inked], axis=0) > FILLED_SHARE * areas(everywhere, fillings)
+    inked = (_is_inked(page, shading) for page in pages)
+    by_sheet = [(areas(own, insides), areas(own, fillings), areas(own & off_common, surroundings)) for own in inked]
+    inside, filling, extra = np.swapaxes(by_sheet, 0, 1)
+    is_filled = np.median(filling, axis=0) > FILLED_SHARE * areas(everywhere, fillings)
     holds_some = (shared > least) & ~is_filled
     printlike = holds_some & ((extra < np.maximum(MOST_OWN_INK_MM2, MOST_OWN_INK_SHARE * shared)).sum(axis=0) > 1)
     if printlike.mean() < PATTERN_SHARE:  # in a cell here and there, the marks of a few voters coincide by chance
         alike, is_large = (extra < MOST_OWN_INK_MM2).sum(axis=0), np.array(cells)[:, 2:].min(axis=1) >= SMALL_MM
         printlike &= alike > 1 if len(pages) >= MANY_SHEETS else (alike == len(pages)) & is_large
-    return Contents(np.sum([areas(own, insides) > least for own in inked], axis=0), printlike)
+    return Contents((inside > least).sum(axis=0), printlike)
 
 
 def _is_inked(page: np.ndarray, paper: np.ndarray, share: float = INK_SHARE) -> np.ndarray:
