@@ -4,7 +4,7 @@ Each piece of text is explained as well as it can be by the template's, darker, 
 left over is other print or the voter's ink. Ink only adds darkness, while other letters also lack some.
 """
 
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import ceil, hypot
 from typing import NamedTuple
 
@@ -29,6 +29,11 @@ TONER_SLACK = 0.15
 CHANGED, PLAINLY_CHANGED = (0.185, 0.11), (0.22, 0.17)  # lacking and added: in two pieces, or in one
 BURIED = 0.8  # added: no other letter adds so much, and under such ink little can be told
 LOST, MOST_LOST = 0.6, 0.2  # lacking where print is torn off or faded, and the share of the pieces that may be
+
+# Names that change places may look much alike, but each then looks far more like the other.
+SUSPECT, SUSPECT_MARGIN, MOST_SUSPECTS = 0.08, 1.5, 8  # a share left over; times the usual; and pieces
+ALIKE = 0.88  # the correlation that the same letters keep half a pixel apart
+EXPLAINED, BETTER_EXPLAINED = 0.04, 2.0  # a share left over at the best shift; and times less left over
 
 # A pen on the letters leaves more over than the scanner does, even where it adds little darkness.
 OVERWRITTEN, LEAST_LEFT = 2.7, 14.0  # times the usual piece's left-over darkness; and more than dust leaves, of 255
@@ -58,8 +63,8 @@ class Words:
         self._telling = np.array([not inked[window][0, 0] for window in self._windows])
         self._places = np.concatenate(places)
         self._starts = np.cumsum([0, *map(len, places[:-1])])
-        variants = [template, *cv2.spatialGradient(template), self._templates[-1]]
-        self._bases = [_basis([variant[window] for variant in variants]) for window in self._windows]
+        self._variants = [template, *cv2.spatialGradient(template), self._templates[-1]]
+        self._bases = list(map(self._basis, self._windows))
         self._all_bases = np.hstack(self._bases)
         self._template_parts = np.array([self._project(softened)[0] for softened in self._templates])
         self._template_shapes = self._template_parts[:, 1:] / np.linalg.norm(
@@ -76,6 +81,7 @@ class Words:
         gain = max(float(np.median(parts[0] / self._template_parts[blur, 0])), 0.1)
         usual = float(np.median(unlike))
         same = usual < MOST_USUAL and self._only_inked(dark, unlike, max(UNLIKE, USUAL_MARGIN * usual), blur, gain)
+        same = same and not self._changed_places(dark, unlike, max(SUSPECT, SUSPECT_MARGIN * usual))
         return Wording(same, gain, self._templates[blur], _left_darkness(parts, squares))
 
     def overwritten(self, dark: np.ndarray, wording: Wording) -> list[Window]:
@@ -96,6 +102,11 @@ class Words:
             if hypot(*(left for other, left in found if _adjoin(window, other))) > LEAST_LEFT
         ]
 
+    def _basis(self, window: Window) -> np.ndarray:
+        """Orthonormal rows that span the template's variants there. The first is constant, and so gives the mean."""
+        pictures = [variant[window].ravel() for variant in self._variants]
+        return np.linalg.qr(np.column_stack([np.ones(len(pictures[0])), *pictures]))[0].T.astype(np.float32)
+
     def _project(self, picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each piece's (basis, piece) parts, and its sum of squares."""
         values = picture.take(self._places).astype(np.float32)
@@ -106,7 +117,7 @@ class Words:
         for piece in np.flatnonzero((unlike > limit) & self._telling):
             expected = gain * self._templates[blur][self._windows[piece]].ravel().astype(np.float32)
             shifted = _shifted(dark, self._windows[piece])
-            if _left_over(self._bases[piece] @ shifted.T, (shifted * shifted).sum(axis=1)).min() < limit:
+            if _least_left_over(self._bases[piece], shifted) < limit:
                 continue
             lacking, added = _difference(shifted, expected)
             changed += sum(lacking > least[0] and BURIED > added > least[1] for least in (CHANGED, PLAINLY_CHANGED))
@@ -114,6 +125,34 @@ class Words:
             if changed >= 2 or lost > MOST_LOST * len(self._windows):
                 return False
         return True
+
+    def _changed_places(self, dark: np.ndarray, unlike: np.ndarray, limit: float) -> bool:
+        """True if two pieces that are amiss show where others are amiss. No ink does that."""
+        suspects = [piece for piece in np.argsort(-unlike)[:MOST_SUSPECTS] if unlike[piece] > limit]
+        moved = (
+            piece
+            for piece in suspects
+            if any(self._shows_near(dark, piece, self._windows[other]) for other in suspects if other != piece)
+        )
+        return len(list(islice(moved, 2))) == 2
+
+    def _shows_near(self, dark: np.ndarray, piece: int, window: Window) -> bool:
+        """True if the piece explains the image about there far better than the template's own print does."""
+        letters = self._variants[0][self._windows[piece]]
+        rows, columns = (
+            slice(max(span.start - length // 2, SLACK), min(span.stop + length // 2, end - SLACK))
+            for span, length, end in zip(window, letters.shape, dark.shape, strict=True)
+        )
+        if np.less((around := dark[rows, columns]).shape, letters.shape).any():
+            return False
+        _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(around, letters, cv2.TM_CCOEFF_NORMED))
+        if likeness < ALIKE:
+            return False
+        top, left = rows.start + y, columns.start + x
+        found = slice(top, top + letters.shape[0]), slice(left, left + letters.shape[1])
+        shifted = _shifted(dark, found)
+        by_own = _least_left_over(self._basis(found), shifted)
+        return by_own > max(EXPLAINED, BETTER_EXPLAINED * _least_left_over(self._bases[piece], shifted))
 
 
 def _windows(letters: np.ndarray) -> list[Window]:
@@ -141,14 +180,12 @@ def _adjoin(first: Window, second: Window) -> bool:
     return all(one.start <= other.stop and other.start <= one.stop for one, other in zip(first, second, strict=True))
 
 
-def _basis(variants: list[np.ndarray]) -> np.ndarray:
-    """Orthonormal rows that span these pictures. The first is constant, and so gives a piece's mean."""
-    columns = np.column_stack([np.ones(variants[0].size), *(variant.ravel() for variant in variants)])
-    return np.linalg.qr(columns)[0].T.astype(np.float32)
-
-
 def _left_over(parts: np.ndarray, squares: np.ndarray) -> np.ndarray:
     return 1 - (parts[1:] ** 2).sum(axis=0) / (abs(squares - parts[0] ** 2) + GRAIN)
+
+
+def _least_left_over(basis: np.ndarray, shifted: np.ndarray) -> float:
+    return float(_left_over(basis @ shifted.T, (shifted * shifted).sum(axis=1)).min())
 
 
 def _left_darkness(parts: np.ndarray, squares: np.ndarray) -> np.ndarray:

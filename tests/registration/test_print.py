@@ -43,6 +43,15 @@ def test_other_names_are_set_aside(script, change, damage):
     assert expected(script).outcome(printed_with(names).scan(**DAMAGE[damage])) == "PRINT_DIFFERS"
 
 
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("pair", [("郭表", "杨委"), ("王建国", "王建园"), ("Candidate 15", "Candidate 19")])
+def test_names_that_look_alike_cannot_change_places(pair, damage):
+    own, swapped = ([*LISTS["chinese"][:5], *names] for names in (pair, pair[::-1]))
+    ballot = printed_with(own, blank_dpi=DPI)
+    assert ballot.outcome(ballot.scan(**DAMAGE[damage])) == "read"
+    assert ballot.outcome(printed_with(swapped).scan(**DAMAGE[damage])) == "PRINT_DIFFERS"
+
+
 WEAR = {
     "struck out": lambda paper: paper.drawn([[(10, 66.7), (48, 66.2)], [(10, 86), (40, 91)], [(10, 91), (40, 86)]]),
     "scribbled out": lambda paper: paper.drawn([[(12 + step, 75 + step % 2 * 5) for step in range(26)]], PENS["felt"]),
