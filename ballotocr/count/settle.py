@@ -124,11 +124,8 @@ class Settler:
         if hold.reason:
             cells.hold(slice(None))
             # Nothing else is asked meanwhile, since the answer may move the cells.
-            asked = (
-                []
-                if hold.reason in (UNLEARNT, OUTDATED)
-                else [Question(sheet, FORM, "form", hold.reason, twin=hold.first)]
-            )
+            is_question = hold.reason not in (UNLEARNT, OUTDATED)
+            asked = [Question(sheet, FORM, "form", hold.reason, twin=hold.first)] if is_question else []
             return Standing("pending", batch, REASONS[hold.reason if asked else UNLEARNT], cells.verdict()), asked
         if questions and not questions[0].contest:
             cells.hold(slice(None))

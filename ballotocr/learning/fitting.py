@@ -55,10 +55,8 @@ class Frame(NamedTuple):
 def fit_layout(pile: Pile, bare: Side) -> list[Frame]:
     """Each way that the layout may lie on the pile, the best first. There may be none."""
     area = grown(Rect(0, 0, *bare.page.size), AROUND_MM)
-    picture, from_frame = (
-        Picture.of(common_print(pile.pages(area, bare.scale), bare.scale)),
-        to_pixels(area, bare.scale),
-    )
+    picture = Picture.of(common_print(pile.pages(area, bare.scale), bare.scale))
+    from_frame = to_pixels(area, bare.scale)
     search = Search(picture, [bare])
     # The pile's own frame may rest on fiducials that too few of the sheets have to be in the picture.
     own = refine(bare, picture, Candidate(from_frame, PINNED))

@@ -15,9 +15,7 @@ TRUSTED_MM = 1.5  # the standard error at which the nearest line is still the ri
 LEAST_NEW_EDGES = 4  # trusted in each round, however doubtful
 MOST_ROUNDS = 12
 LINE_TOLERANCES_MM = (2.0, 1.0)
-MOST_FIDUCIAL_MISS_MM = (
-    3.0  # lines that pull the page so far from a fiducial are other lines, such as those a row along
-)
+MOST_FIDUCIAL_MISS_MM = 3.0  # lines that pull the page so far from a fiducial are others, such as those a row along
 
 
 class Candidate(NamedTuple):

@@ -16,10 +16,8 @@ from ballotocr.registration.candidate import NO_POINTS
 from ballotocr.registration.edges import Edges
 from ballotocr.registration.fiducials import Fiducials
 
-LINE_MM, FIDUCIAL_MM = (
-    1.8,
-    3.5,
-)  # how far a line or a fiducial may lie from its place; fiducials are further from the lines
+# How far a line or a fiducial may lie from its place. Fiducials are further from the lines.
+LINE_MM, FIDUCIAL_MM = 1.8, 3.5
 PAGE_SHARE = (0.3, 1.5)  # the page's longer side over the image's
 LEAST_SUPPORT = 0.8  # share of the layout's lines
 MOST_AXIS_FITS = 400

@@ -85,9 +85,8 @@ def with_lines(side: Side, picture: Picture, placement: Placement, sure: bool) -
         side.edges.excuse_ovals(edges)
     if side.edges and side.template:  # the print around an oval places it better than its own inked outline does
         edges.offsets[side.edges.of_ovals] = side.template_edges.offsets[side.edges.of_ovals]
-    if (
-        side.edges and side.learnt and placement.drift is not None
-    ):  # a rule that is too faint on the template is on most sheets
+    # A rule that is too faint on the template is so on most sheets.
+    if side.edges and side.learnt and placement.drift is not None:
         edges.found[~side.template_edges.found] = True
     return Location(side, placement.homography, view, edges, None)
 

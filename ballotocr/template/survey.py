@@ -23,11 +23,8 @@ HEADINGS_MM = 12.0  # around the cells, where the print says what each column me
 OVERSHOOT_MM = 3.0  # around cells and write-ins, where a template of one or two sheets still has their ink
 RULE_MM, RULE_WIDTH_MM, RULE_DARKNESS = 9.0, 1.7, 25  # a straight run this long, thin and dark is a rule
 RULE_POINTS, IN_PLACE, ASTRAY_MM = 400, 2, 4.0  # each way; pixels from its place; and as far as it is sought
-SQUARE, SPOT_DARKNESS, MOST_SPOTS = (
-    8,
-    60,
-    600,
-)  # pixels; of 255, which few scanners lose; and enough to tell a hundredth
+SQUARE, SPOT_DARKNESS = 8, 60  # pixels; and of 255, which few scanners lose
+MOST_SPOTS = 600  # enough to tell a hundredth
 UNLIKE_DARKNESS = 25  # of 255: a smaller difference is the scanner's
 NO_OFFSETS = np.empty(0)
 
