@@ -4,7 +4,7 @@ Each piece of text is explained as well as it can be by the template's, darker, 
 left over is other print or the voter's ink. Ink only adds darkness, while other letters also lack some.
 """
 
-from itertools import islice, pairwise
+from itertools import combinations, pairwise
 from math import ceil, hypot
 from typing import NamedTuple
 
@@ -127,14 +127,12 @@ class Words:
         return True
 
     def _changed_places(self, dark: np.ndarray, unlike: np.ndarray, limit: float) -> bool:
-        """True if two pieces that are amiss show where others are amiss. No ink does that."""
+        """True if two pieces that are amiss each show in the other's place. No ink does that."""
         suspects = [piece for piece in np.argsort(-unlike)[:MOST_SUSPECTS] if unlike[piece] > limit]
-        moved = (
-            piece
-            for piece in suspects
-            if any(self._shows_near(dark, piece, self._windows[other]) for other in suspects if other != piece)
+        return any(
+            self._shows_near(dark, one, self._windows[other]) and self._shows_near(dark, other, self._windows[one])
+            for one, other in combinations(suspects, 2)
         )
-        return len(list(islice(moved, 2))) == 2
 
     def _shows_near(self, dark: np.ndarray, piece: int, window: Window) -> bool:
         """True if the piece explains the image about there far better than the template's own print does."""
