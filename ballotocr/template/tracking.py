@@ -93,7 +93,7 @@ class Tracker:
         return replace(placement, drift=sample(bend, self._nodes / np.float32(BEND_STEP * DRIFT_STEP_MM)))
 
     def follow_closely(self, overview: Overview, placement: Placement) -> Placement:
-        """Corrected again, pixel by pixel, for a stall in the feeder: it moves each line across the sheet as one."""
+        """Corrected again for a stall in the feeder, which moves each line across the sheet as one, along the feed."""
         to_strokes = inverse(overview.to_grey(overview.small_strokes))
         points = project(inverse(self._to_pixels), mesh(*map(np.arange, self._shape)))
         seen = softened(sample(overview.small_strokes, placement.then(to_strokes).pixels(points)))
@@ -105,16 +105,17 @@ class Tracker:
         # Only print says how the paper has moved, and only across its own edges.
         slopes = np.square(np.dstack(cv2.spatialGradient(self._print)).astype(np.float32))
 
-        def along(across: float, down: float) -> np.ndarray:
+        def fed_along(axis: int) -> np.ndarray:
+            across, down = np.multiply(STALL_REACH_MM if axis else STALL_REACH_MM[::-1], SCALE)
             sums, weights = (
-                cv2.GaussianBlur(each, (0, 0), across * SCALE, sigmaY=down * SCALE) for each in (moves * slopes, slopes)
+                cv2.GaussianBlur(each[..., axis], (0, 0), across, sigmaY=down) for each in (moves * slopes, slopes)
             )
-            return sums / (weights + FAINT_SLOPE**2)
+            return (sums / (weights + FAINT_SLOPE**2))[..., None] * np.eye(2, dtype=np.float32)[axis]
 
         def left_over(field: np.ndarray) -> float:
             return cv2.norm(self._print, sample(seen, project(self._to_pixels, points + field)), cv2.NORM_L2)
 
-        field = min(along(*STALL_REACH_MM), along(*STALL_REACH_MM[::-1]), key=left_over)
+        field = min(map(fed_along, (0, 1)), key=left_over)
         moved = self._nodes + sample(field, project(self._to_pixels, self._nodes))
         return replace(placement, drift=project(inverse(placement.homography), placement.pixels(moved)) - self._nodes)
 

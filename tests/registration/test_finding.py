@@ -9,7 +9,7 @@ from PIL import Image
 
 from ballotocr.imaging.outline import _four_sides
 from ballotocr.paper.simulate import Corner, Line, Paper
-from tests.registration.sheets import CORNERS, DPI, Ballot, form, overprinted, table
+from tests.registration.sheets import CORNERS, DPI, Ballot, find, form, overprinted, table
 
 KINDS = [(name, False) for name in ("committee", "appraisal", "delegates", "branch", "ward", "ovals")]
 KINDS += [("ward", True), ("delegates", True)]
@@ -149,3 +149,16 @@ def test_more_edges_than_opencv_resamples_at_once():
 
 def test_an_outline_with_a_flat_corner_is_no_sheet():
     assert _four_sides(np.float32([[[289.1, 349.6]], [[114.9, 350]], [[3.7, 350.4]], [[3.4, 0.9]]])) is None
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize("at", [0.3, 0.42, 0.55])
+def test_a_stall_in_the_feeder_is_undone(at, turns):
+    ballot = Ballot(table(18), blank_dpi=DPI)
+    image = ballot.scan(skew=1)
+    stall, lines = round(at * len(image)), round(4 * DPI / 25.4)
+    repeats = np.ones(len(image), int)
+    repeats[stall : stall + lines] = 2  # 4 mm of paper take 8
+    stalled = np.ascontiguousarray(np.rot90(image.repeat(repeats, axis=0), turns))
+    assert ballot.outcome(stalled) == "read"
+    assert find(stalled, [ballot.side]).comparison.astray < 0.01
