@@ -9,6 +9,7 @@ import numpy as np
 
 from ballotocr.imaging.geometry import Placement, sample
 from ballotocr.imaging.pixels import at_most, box, closed, darkness
+from ballotocr.imaging.units import PagePoints
 from ballotocr.layout.model import Cell
 
 STEP_MM = 0.25  # between samples across a rule
@@ -122,6 +123,10 @@ class Edges:
         ovals = self.of_ovals.reshape(-1, 4)
         if len(ovals) and fit.found[ovals].sum() > LEAST_OVAL_SIDES * len(ovals):
             fit.found[ovals] |= fit.found[ovals].any(axis=1, keepdims=True)
+
+    def as_found(self, fit: EdgeFit) -> PagePoints:
+        """The middle of each edge."""
+        return self.middles + fit.offsets[:, None] * np.eye(2)[self.axes]
 
     def share_found(self, fit: EdgeFit) -> float:
         """Of the upright sides or of the level ones, whichever is less."""

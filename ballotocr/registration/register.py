@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
+from ballotocr.imaging.geometry import inverse, project, sample
+from ballotocr.imaging.pixels import box
 from ballotocr.registration import refusals
 from ballotocr.registration.double_feed import shows_second_sheet
 from ballotocr.registration.empty import BOLD_DARKNESS, PRINT_DARKNESS, TRACE_DARKNESS, deepened, is_plain
@@ -16,6 +19,7 @@ from ballotocr.registration.search import Search
 from ballotocr.registration.side import Location, Side
 
 CENTRED_MM = 5.0  # as far as printers and feeders shift a page
+OWN_PRINT = 2.0  # times as dark as other lines, which then only show through
 
 
 class Face(NamedTuple):
@@ -67,7 +71,23 @@ def _faces(picture: Picture, sides: Sequence[Side], level: int) -> list[Face]:
     """How well print no darker than the level fits a ballot: as it is, and mirrored as if seen through the paper."""
     grey = deepened(picture.overview.grey, level)
     searches = (Search(Picture.of(face), sides) for face in (grey, cv2.flip(grey, 1)))
-    return [max((_face(search, fit) for fit in search.first_with_cells()), default=Face()) for search in searches]
+    (front, front_darkness), (back, back_darkness) = map(_best_face, searches)
+    # What shows through a sheet that is printed on both sides may fit well, but it is fainter than the sheet's own.
+    return [front, back if front_darkness < OWN_PRINT * back_darkness else Face()]
+
+
+def _best_face(search: Search) -> tuple[Face, float]:
+    """And the darkness of its cells' outlines."""
+    faces = ((_face(search, fit), _outline_darkness(search, fit)) for fit in search.first_with_cells())
+    return max(faces, default=(Face(), 0))
+
+
+def _outline_darkness(search: Search, fit: Fit) -> float:
+    overview, location = search.clues.overview, fit.location
+    if not (edges := location.side.edges):
+        return 1.0
+    pixels = project(inverse(overview.to_grey(overview.strokes)) @ location.rough, edges.as_found(location.edges))
+    return float(np.median(sample(cv2.dilate(overview.strokes, box(5)), pixels[None].astype(np.float32))))
 
 
 def _face(search: Search, fit: Fit) -> Face:

@@ -41,6 +41,15 @@ def test_a_faint_ballot_is_never_empty(name, blank, strength):
     assert ballot.outcome(ballot.scan(paper=faint, skew=1)) in {"read", "TOO_FAINT", "lost-fiducial"}
 
 
+@pytest.mark.parametrize("strength", [0.2, 0.3])
+def test_a_faint_ballot_is_not_the_back_that_shows_through_it(strength):
+    ballot = Ballot(table(8, [], x=110))
+    darkness = 255.0 - ballot.paper.printed
+    off_centre = np.roll(darkness, round(8 * ballot.paper.per_mm), axis=0)
+    paper = Paper((255 - strength * np.maximum(off_centre, np.fliplr(darkness) / 4)).astype(np.uint8), DPI)
+    assert ballot.outcome(scan(paper, Damage(skew=1))) != "empty"
+
+
 @pytest.mark.parametrize("other", ["committee", "appraisal", "delegates", "branch", "ward", "ovals"])
 @pytest.mark.parametrize(("name", "blank"), [*KINDS, ("appraisal", False), ("ward", False), ("ovals", False)])
 def test_another_form_is_set_aside(name, blank, other):
