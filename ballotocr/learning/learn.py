@@ -9,6 +9,7 @@ from msgspec import structs
 
 from ballotocr.imaging.composite import common_print, on_every_copy
 from ballotocr.imaging.geometry import Placement, inverse, project
+from ballotocr.imaging.units import Homography
 from ballotocr.imaging.zones import Zone
 from ballotocr.ink.page import InkReader
 from ballotocr.intake.page import PageImage
@@ -17,7 +18,7 @@ from ballotocr.layout.rects import grown, overlap
 from ballotocr.learning.contents import cell_contents
 from ballotocr.learning.fitting import Frame, fit_layout
 from ballotocr.learning.pile import Pile, Sample, to_pixels
-from ballotocr.learning.sorting import sort_by_print
+from ballotocr.learning.sorting import sort_again, sort_by_print
 from ballotocr.marks.model import Model
 from ballotocr.registration.clues import Clues
 from ballotocr.registration.picture import Picture
@@ -48,9 +49,9 @@ def learn(
         Sample(sheet.sheet, picture, Clues(picture.overview, [bare]), np.reshape(sheet.to_sheet, (3, 3)), sheet.ruling)
         for sheet, picture in zip(sheets, pictures, strict=True)
     ]
-    piles = sorted(sort_by_print(samples, bare), key=lambda pile: -len(pile.copies))[: MOST_PRINTS - len(others)]
-    fitted = ((pile, _frames(pile, bare)) for pile in map(Pile.unbent, piles))
-    templates = [_template(pile, frames, bare, model) for pile, frames in fitted if frames]
+    fitted = (each for pile in sort_by_print(samples, bare) for each in _fitted(pile, bare))
+    commonest = sorted(fitted, key=lambda each: -len(each[0].copies))[: MOST_PRINTS - len(others)]
+    templates = [_template(pile, frames, bare, model) for pile, frames in commonest]
     firsts = [*others, *(template.sheets[0] for template in templates)]
     return [
         structs.replace(
@@ -60,6 +61,20 @@ def learn(
         )
         for template in templates
     ]
+
+
+def _fitted(pile: Pile, bare: Side) -> list[tuple[Pile, list[Frame]]]:
+    """The pile and its frames, or several piles if it proves to be mixed. None if the layout does not fit."""
+    fitted = [(pile := pile.unbent(), frames := _frames(pile, bare))]
+    if frames and not pile.varies and not _stays_in_place(frames[0].homography, bare):
+        parts = sort_again(pile.reframed(frames[0].homography), bare)
+        if len(parts) > 1:
+            fitted = [(part, _frames(part, bare)) for part in map(Pile.unbent, parts)]
+    return [each for each in fitted if each[1]]
+
+
+def _stays_in_place(move: Homography, bare: Side) -> bool:
+    return bool(abs(project(move, bare.centres) - bare.centres).max() < SAME_PLACE_MM)
 
 
 def _template(pile: Pile, frames: Sequence[Frame], bare: Side, model: Model) -> LearntTemplate:
@@ -89,7 +104,7 @@ def _frames(pile: Pile, bare: Side) -> list[Frame]:
     ruled = inverse(first.to_image) @ np.reshape(ruling.fit, (3, 3))
 
     def is_ruled(frame: Frame) -> bool:
-        return bool(abs(project(inverse(ruled) @ frame.homography, bare.centres) - bare.centres).max() < SAME_PLACE_MM)
+        return _stays_in_place(inverse(ruled) @ frame.homography, bare)
 
     chosen = next(filter(is_ruled, frames), Frame(ruled, 0, np.empty(0, bool)))
     return [chosen._replace(homography=ruled), *(frame for frame in close if not is_ruled(frame))]

@@ -1,6 +1,6 @@
 """Sorting sheets into piles by their print. Each is registered to a draft template, as it will be to the learnt one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -26,15 +26,7 @@ VARIES_FROM = 4  # sheets that are each unlike all others, if they are the most:
 
 def sort_by_print(samples: Sequence[Sample], bare: Side) -> list[Pile]:
     """`bare` is their side with no template. A sheet that fits neither it nor a pile is left out."""
-    piles: list[Pile] = []
-    waiting = list(samples)
-    while seed := _seed(waiting, bare, nearly=not piles):
-        # What a person said of one sheet is never taken for another that was ruled on.
-        others = [sample for sample in waiting if not (sample is seed.sample or sample.ruling)]
-        piles.append(_gather(seed, others, bare))
-        taken = {copy.sample.sheet for copy in piles[-1].copies}
-        waiting = [sample for sample in waiting if sample.sheet not in taken]
-    piles = _absorbed(piles, bare)
+    piles = _piles(samples, bare, lambda waiting: _seed(waiting, bare, nearly=len(waiting) == len(samples)))
     lone = [pile.copies[0] for pile in piles if len(pile.copies) == 1 and not pile.copies[0].sample.ruling]
     if len(lone) < max(VARIES_FROM, len(samples) / 2):
         return piles
@@ -43,6 +35,24 @@ def sort_by_print(samples: Sequence[Sample], bare: Side) -> list[Pile]:
     varied = Pile([lone[0], *(Copy.at(sample, fit.location) for sample, fit in fits if fit)], varies=True)
     taken = {copy.sample.sheet for copy in varied.copies}
     return [varied, *(pile for pile in piles if pile.copies[0].sample.sheet not in taken)]
+
+
+def sort_again(pile: Pile, bare: Side) -> list[Pile]:
+    """In its present frame. Names are compared only on the options' rows, so a frame a row off overlooks one."""
+    copies = {copy.sample.sheet: copy for copy in pile.copies}
+    return _piles([copy.sample for copy in pile.copies], bare, lambda waiting: copies[waiting[0].sheet])
+
+
+def _piles(samples: Sequence[Sample], bare: Side, seed_of: Callable[[Sequence[Sample]], Copy | None]) -> list[Pile]:
+    piles: list[Pile] = []
+    waiting = list(samples)
+    while waiting and (seed := seed_of(waiting)):
+        # What a person said of one sheet is never taken for another that was ruled on.
+        others = [sample for sample in waiting if not (sample is seed.sample or sample.ruling)]
+        piles.append(_gather(seed, others, bare))
+        taken = {copy.sample.sheet for copy in piles[-1].copies}
+        waiting = [sample for sample in waiting if sample.sheet not in taken]
+    return _absorbed(piles, bare)
 
 
 def _absorbed(piles: Sequence[Pile], bare: Side) -> list[Pile]:

@@ -158,6 +158,17 @@ def test_swapped_names_are_never_counted_as_the_other_style(election, order):
     election.finish(order.count("o"))
 
 
+@pytest.mark.parametrize("shift", [-9, 0, 9])
+def test_names_are_compared_on_the_rows_that_prove_to_be_the_options(tmp_path, shift):
+    election, _ = with_spare_rows(tmp_path)
+    for first, last in ("Candidate 15", "Candidate 19"), ("Candidate 19", "Candidate 15"):
+        paper = printed(source(["Zed Ames", first, *NAMES[1:5], last, "Yan Bell"], [], top=31))
+        election.vote(4, paper, rows=[0, 5], shift=(0, shift), backing=245)
+    election.scan()
+    assert {question.reason for question in election.questions()} == {"two-prints"}
+    assert election.counted() == {}
+
+
 def test_one_odd_sheet_holds_back_only_itself(election):
     election.vote(12)
     election.vote(paper=printed(source(SWAPPED)), rows=[], name="s")
