@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballotocr.imaging.composite import common_print
+from ballotocr.imaging.composite import common_print, median
 from ballotocr.imaging.geometry import corners, inverse, project
 from ballotocr.imaging.outline import Outline
 from ballotocr.imaging.solids import as_points, same_size
@@ -55,16 +55,10 @@ class Frame(NamedTuple):
 def fit_layout(pile: Pile, bare: Side) -> list[Frame]:
     """Each way that the layout may lie on the pile, the best first. There may be none."""
     area = grown(Rect(0, 0, *bare.page.size), AROUND_MM)
-    picture = Picture.of(common_print(pile.pages(area, bare.scale), bare.scale))
-    from_frame = to_pixels(area, bare.scale)
-    search = Search(picture, [bare])
-    # The pile's own frame may rest on fiducials that too few of the sheets have to be in the picture.
-    own = refine(bare, picture, Candidate(from_frame, PINNED))
-    passed = [fit for fit in (*search.layout_fits(), own) if fit and not fit.objection]
-    fits = [fit for _, fit in ranked(passed)]
-    # Rules that are faint on each sheet are fainter still in the picture.
-    if not fits and own and own.share > FADED and (_fiducial_misses(np.eye(3), pile, bare) < 1).sum() >= BEYOND_SHEAR:
-        fits = [own]
+    pages, from_frame = pile.pages(area, bare.scale), to_pixels(area, bare.scale)
+    search, fits = _fits(common_print(pages, bare.scale), from_frame, pile, bare)
+    if not fits:  # thin outlines fade where the sheets lie badly on each other, and less so in their median
+        search, fits = _fits(median(pages), from_frame, pile, bare)
     lines, paper = search.clues.fine_lines, _usual_paper(pile)
     frames = []
     for fit in fits:
@@ -84,6 +78,18 @@ def fit_layout(pile: Pile, bare: Side) -> list[Frame]:
     return sorted(rescored, key=lambda frame: -frame.score)
 
 
+def _fits(overlay: np.ndarray, from_frame: Homography, pile: Pile, bare: Side) -> tuple[Search, list[Fit]]:
+    search = Search(picture := Picture.of(overlay), [bare])
+    # The pile's own frame may rest on fiducials that too few of the sheets have to be in the picture.
+    own = refine(bare, picture, Candidate(from_frame, PINNED))
+    passed = [fit for fit in (*search.layout_fits(), own) if fit and not fit.objection]
+    fits = [fit for _, fit in ranked(passed)]
+    # Rules that are faint on each sheet are fainter still in the picture.
+    if not fits and own and own.share > FADED and (_fiducial_misses(np.eye(3), pile, bare) < 1).sum() >= BEYOND_SHEAR:
+        fits = [own]
+    return search, fits
+
+
 def _on_flat_paper(fit: Fit, from_level: Homography) -> np.ndarray:
     """The homography with only a scale and a shift each way, in a view where the print is level and upright.
 
@@ -93,7 +99,7 @@ def _on_flat_paper(fit: Fit, from_level: Homography) -> np.ndarray:
     if not edges:
         return location.rough
     to_level = inverse(from_level) @ location.rough
-    found = project(to_level, edges.middles + location.edges.offsets[:, None] * np.eye(2)[edges.axes])
+    found = project(to_level, edges.as_found(location.edges))
     across = np.diff(project(to_level, location.side.centre + corners(0, 0, 1, 1))[:2], axis=0)[0]
     onto = (0, 1) if abs(across[0]) > abs(across[1]) else (1, 0)
     pairs = [(edges.middles[edges.axes == axis, axis], found[edges.axes == axis, onto[axis]]) for axis in (0, 1)]

@@ -14,7 +14,7 @@ from ballotocr.imaging.pixels import above, box
 from ballotocr.imaging.units import Homography, Mm
 from ballotocr.layout.model import Rect
 
-OUTLINE_DARKNESS = 35  # of 255: a thin outline on a blurred photo
+OUTLINE_DARKNESSES = (35, 18)  # of 255: a thin outline on a blurred photo, and one from a spent cartridge
 HOLE_SIDES = (0.004, 0.08)  # shares of the image's longer side
 LEAST_FILL = 0.62  # of the rectangle around it; an ellipse fills 0.78
 OUTLINE_MM = 0.5  # by which a hole is smaller than its target
@@ -32,10 +32,14 @@ class Holes(NamedTuple):
 
 
 def find_holes(overview: Overview) -> Holes:
+    return max((_holes(overview, level) for level in OUTLINE_DARKNESSES), key=lambda holes: len(holes.areas))
+
+
+def _holes(overview: Overview, level: int) -> Holes:
     strokes = overview.strokes
     least, most = np.multiply(HOLE_SIDES, max(strokes.shape))
     found = []
-    for outline in cv2.findContours(above(strokes, OUTLINE_DARKNESS), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+    for outline in cv2.findContours(above(strokes, level), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         if (area := cv2.contourArea(outline, oriented=True)) > LEAST_FILL * least**2:  # a hole's is positive
             centre, sides, _ = cv2.minAreaRect(outline)
             if least < min(sides) and max(sides) < most and area > LEAST_FILL * sides[0] * sides[1]:
