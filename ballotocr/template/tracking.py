@@ -31,6 +31,7 @@ NEARLY_ALL, STILL_MM = 0.85, 0.8  # with fewer of the points alike, even so smal
 DRIFT_REACH_MM = 11.0  # over which neighbouring points are averaged
 BEND_STEP = 3  # of the drift's steps: paper bends over centimetres
 STALL_REACH_MM = (12.0, 0.8)  # along a stall and across it, over which the print's moves are averaged
+MOST_SLIP_MM = 2.0  # across the feed; a greater move has followed the voter's ink
 FAINT_SLOPE = 4.0  # of the darkness, as Sobel's filter gives it: near less print than this, nothing is moved
 LEAST_GAIN = 0.15  # the darkness of a sheet's print over the template's
 FAINTEST_CORNER = 0.004  # of the strongest; where thin rules meet is far weaker than a letter
@@ -93,7 +94,7 @@ class Tracker:
         return replace(placement, drift=sample(bend, self._nodes / np.float32(BEND_STEP * DRIFT_STEP_MM)))
 
     def follow_closely(self, overview: Overview, placement: Placement) -> Placement:
-        """Corrected again for a stall in the feeder, which moves each line across the sheet as one, along the feed."""
+        """Corrected again for a stall in the feeder, which moves each line across the sheet as one."""
         to_strokes = inverse(overview.to_grey(overview.small_strokes))
         points = project(inverse(self._to_pixels), mesh(*map(np.arange, self._shape)))
         seen = softened(sample(overview.small_strokes, placement.then(to_strokes).pixels(points)))
@@ -107,10 +108,12 @@ class Tracker:
 
         def fed_along(axis: int) -> np.ndarray:
             across, down = np.multiply(STALL_REACH_MM if axis else STALL_REACH_MM[::-1], SCALE)
+            believed = slopes.copy()
+            believed[..., 1 - axis] *= abs(moves[..., 1 - axis]) < MOST_SLIP_MM
             sums, weights = (
-                cv2.GaussianBlur(each[..., axis], (0, 0), across, sigmaY=down) for each in (moves * slopes, slopes)
+                cv2.GaussianBlur(each, (0, 0), across, sigmaY=down) for each in (moves * believed, believed)
             )
-            return (sums / (weights + FAINT_SLOPE**2))[..., None] * np.eye(2, dtype=np.float32)[axis]
+            return sums / (weights + FAINT_SLOPE**2)
 
         def left_over(field: np.ndarray) -> float:
             return cv2.norm(self._print, sample(seen, project(self._to_pixels, points + field)), cv2.NORM_L2)
