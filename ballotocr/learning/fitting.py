@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballotocr.imaging.composite import common_print, median
-from ballotocr.imaging.geometry import corners, inverse, project
+from ballotocr.imaging.geometry import corners, inverse, project, shifting
 from ballotocr.imaging.outline import Outline
 from ballotocr.imaging.solids import as_points, same_size
 from ballotocr.imaging.units import Homography
@@ -19,7 +19,7 @@ from ballotocr.layout.model import Rect
 from ballotocr.layout.rects import grown
 from ballotocr.learning.contents import cell_contents, nameless_rows
 from ballotocr.learning.pile import Pile, to_pixels
-from ballotocr.registration.candidate import PINNED, Candidate
+from ballotocr.registration.candidate import CLOSE, PINNED, Candidate
 from ballotocr.registration.grid import RULER_MM
 from ballotocr.registration.picture import Picture
 from ballotocr.registration.refine import Fit, refine
@@ -83,7 +83,11 @@ def _fits(overlay: np.ndarray, from_frame: Homography, pile: Pile, bare: Side) -
     # The pile's own frame may rest on fiducials that too few of the sheets have to be in the picture.
     own = refine(bare, picture, Candidate(from_frame, PINNED))
     passed = [fit for fit in (*search.layout_fits(), own) if fit and not fit.objection]
-    fits = [fit for _, fit in ranked(passed)]
+    # The search keeps to the picture's page, which is the wrong part of the paper if the pile is upside down.
+    middle = shifting(*bare.centre)
+    half_turn = middle @ np.diag([-1, -1, 1]) @ inverse(middle)
+    turned = [refine(bare, picture, Candidate(fit.location.rough @ half_turn, CLOSE)) for _, fit in ranked(passed)]
+    fits = [fit for _, fit in ranked([*passed, *(fit for fit in turned if fit and not fit.objection)])]
     # Rules that are faint on each sheet are fainter still in the picture.
     if not fits and own and own.share > FADED and (_fiducial_misses(np.eye(3), pile, bare) < 1).sum() >= BEYOND_SHEAR:
         fits = [own]
