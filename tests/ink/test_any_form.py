@@ -18,8 +18,8 @@ PAGE = (148, 160)
 
 
 class Sheet:
-    def __init__(self, kind, seed, sides=None, blank=True):
-        office = office_form(kind, seed, PAGE, sides)
+    def __init__(self, kind, seed, sides=None, blank=True, page=PAGE):
+        office = office_form(kind, seed, page, sides)
         form = office.form if blank or office.needs_blank else office.without_blank
         self.reader, self.side = Reader([form], load_model(None)), Side(form.layout, 1)
         self.paper, self.cells = office.paper.at(200), [cell.rect for cell in self.side.cells]
@@ -53,6 +53,17 @@ def test_a_stroke_of_3_mm_is_never_counted_as_blank(kind, seed):
     paper = sheet.paper.drawn([stroke_in(sheet.cells[index], rng) for index in inked], pen, rng)
     counted = sheet.counted(paper, PRESETS[("office", "office", "bitonal")[seed % 3]].draw(sheet.cells, rng))
     assert [index for index in inked if counted[index] == "blank"] == []
+
+
+@pytest.mark.parametrize("pen", ["black", "blue"])
+def test_a_small_tick_on_the_letter_in_a_box_is_never_counted_as_blank(pen):
+    sheet = Sheet("boxes", 520_117, page=(210, 297))
+    paper, inked = sheet.paper, range(0, len(sheet.cells), 4)
+    for index in inked:
+        paper = paper.marked(sheet.cells[index], "tick", PENS[pen], index, size=0.5)
+    counted = sheet.counted(paper)
+    assert [index for index in inked if counted[index] == "blank"] == []
+    assert {cell.stage for cell in sheet.read(paper).cells} == {"context"}
 
 
 @pytest.mark.parametrize("seed", range(800_020, 800_024))
