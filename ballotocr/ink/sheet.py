@@ -32,6 +32,7 @@ class SheetInk:
         self.clear = joined(ink.cells.clear for ink in zones)
         self.grazing = joined(ink.cells.grazing for ink in zones)
         self.lettered = joined(ink.stencil.lettered for ink in zones)
+        self.small = joined(ink.zone.is_small for ink in zones)
         self.outlined = joined(ink.stencil.outlines.outlined(ink.shade) for ink in zones)
         self.listed = joined(ink.zone.listed for ink in zones)
         self.alike = joined(ink.zone.alike for ink in zones)

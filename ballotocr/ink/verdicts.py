@@ -1,7 +1,7 @@
 """What each cell holds, and who says so.
 
-A cell with no print in it is blank if the separation found no mark and the blank check agrees. A mark that stands clear
-is named by the shape model, if that is sure. Every other cell goes to the context network.
+A cell is blank if the separation found no mark and the blank check agrees, unless it is small and lettered. A mark that
+stands clear is named by the shape model, if that is sure. Every other cell goes to the context network.
 """
 
 import numpy as np
@@ -28,7 +28,8 @@ def read_cells(ink: SheetInk, network: ContextNetwork, threshold: float) -> list
     probabilities[:, BLANK], probabilities[:, OTHER] = ink.blank, 1 - ink.blank
     stages: list[Stage] = ["structure"] * len(probabilities)
     doubts = [""] * len(probabilities)
-    unsettled = (ink.blank < SURELY_BLANK) | ink.lettered  # the check's allowance for a letter can hide a tick
+    # In a small cell, the check's allowance for a letter can hide a tick.
+    unsettled = (ink.blank < SURELY_BLANK) | np.logical_and(ink.lettered, ink.small)
     unsettled[list(ink.marks)] = True
     for index, mark in ink.whole_marks.items():
         probabilities[index], stages[index] = mark.probabilities, "structure" if mark.by_structure else "nmf"

@@ -22,7 +22,7 @@ GRAIN = 50.0  # squared darkness, summed over a piece of bare paper
 
 # Shares of a piece's variance that are left over. The same print leaves 0.01 on a scan and 0.05 on a fax.
 MOST_USUAL = 0.16  # other names in every row leave 0.25 or more
-UNLIKE, USUAL_MARGIN = 0.15, 4.0  # a piece is looked at closely if it is over this, and so many times the usual
+UNLIKE, USUAL_MARGIN = 0.175, 4.0  # a piece is looked at closely if it is over this, and so many times the usual
 
 # Shares of a piece's darkness.
 TONER_SLACK = 0.15
